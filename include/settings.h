@@ -1,0 +1,39 @@
+/* What the user asked for, after defaults, the INI file, the environment and flags. */
+#ifndef PMUSHIM_SETTINGS_H
+#define PMUSHIM_SETTINGS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    SETTINGS_LIST_MAX = 8192, /* bytes in a list of events or metrics */
+    SETTINGS_RUN_MAX = 128,
+    SETTINGS_MAX_STACK = 4096,
+};
+
+/* Set by the shim for its descendants, and by nobody else. A process without it begins a launch. */
+#define SETTINGS_STATE_VARIABLE "PMUSHIM_STATE"
+
+enum call_graph { CALL_GRAPH_DWARF, CALL_GRAPH_FP, CALL_GRAPH_LBR, CALL_GRAPH_NONE };
+enum source_choice { SOURCE_CHOICE_AUTO, SOURCE_CHOICE_PERF, SOURCE_CHOICE_TIMER };
+
+struct settings {
+    uint64_t frequency;         /* samples a second; holds unless period is set */
+    uint64_t period;            /* events a sample, or 0 */
+    bool rate_given;            /* the user set frequency or period */
+    bool quiet;                 /* no line at exit */
+    int call_graph;             /* enum call_graph */
+    int source;                 /* enum source_choice */
+    uint64_t max_stack;         /* frames, up to SETTINGS_MAX_STACK */
+    uint64_t max_size;          /* bytes that one run may store on one host */
+    uint64_t interval_ns;       /* read every thread's counters this often, or 0 */
+    char run[SETTINGS_RUN_MAX]; /* empty, or valid as the name of a folder */
+    char config[PATH_MAX];
+    char output[PATH_MAX];
+    char sysfs[PATH_MAX];
+    char events[SETTINGS_LIST_MAX]; /* empty for the default set */
+    char sample[SETTINGS_LIST_MAX];
+};
+
+#endif

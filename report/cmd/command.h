@@ -1,0 +1,7 @@
+/* The subcommands of pmushim. Each takes its own name as argv[0] and returns the exit status. */
+#ifndef PMUSHIM_REPORT_CMD_COMMAND_H
+#define PMUSHIM_REPORT_CMD_COMMAND_H
+
+enum { STATUS_OK = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
+
+#endif
