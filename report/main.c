@@ -1,0 +1,58 @@
+/* The pmushim tool: finds the subcommand and runs it. */
+#include <err.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "report/cmd/command.h"
+
+struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+};
+
+static int cmd_help(int argc, char **argv);
+
+static const struct command commands[] = {
+    {"help", cmd_help, "show this list, or the options of one command"},
+};
+
+enum { COMMANDS = sizeof commands / sizeof *commands };
+
+static void print_usage(FILE *out)
+{
+    fputs("usage: pmushim COMMAND [OPTIONS]\n\n", out);
+    for (size_t i = 0; i < COMMANDS; i++)
+        fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    fputs("\n`pmushim help COMMAND` lists a command's options.\n", out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    for (size_t i = 0; i < COMMANDS; i++)
+        if (strcmp(argv[0], commands[i].name) == 0)
+            return commands[i].run(argc, argv);
+    warnx("unknown command \"%s\"; see `pmushim help`", argv[0]);
+    return STATUS_USAGE;
+}
+
+static int cmd_help(int argc, char **argv)
+{
+    static char flag[] = "--help";
+
+    if (argc > 1 && argv[1][0] != '-')
+        return dispatch(2, (char *[]){argv[1], flag, NULL});
+    print_usage(stdout);
+    return STATUS_OK;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return STATUS_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
+        return cmd_help(argc - 1, argv + 1);
+    return dispatch(argc - 1, argv + 1);
+}
