@@ -1,7 +1,6 @@
 /* Computes inside its own signal handler on an alternate stack sized for that handler.
  * A profiler must neither overflow that stack nor replace it. */
 #include "host.h"
-#include <sys/mman.h>
 
 static char *stack;
 static size_t size;
@@ -16,12 +15,8 @@ static void handler(int sig)
 
 int main(void)
 {
-    size_t guard = 64 << 10;
     size = sysconf(_SC_MINSIGSTKSZ) + 4096;
-    stack = mmap(NULL, guard + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(stack != MAP_FAILED);
-    stack += guard;
-    CHECK(mprotect(stack, size, PROT_READ | PROT_WRITE) == 0);
+    stack = guarded(size);
     CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = size}, NULL) == 0);
     CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK},
                     NULL) == 0);

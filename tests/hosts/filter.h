@@ -7,7 +7,6 @@
 #include <linux/seccomp.h>
 #include <stddef.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 
 enum { FILTER_MAX_CALLS = 32 };
 
@@ -17,6 +16,16 @@ struct filter {
 };
 
 #define FILTER(listed, others, ...) (&(struct filter){listed, others, {__VA_ARGS__, -1}})
+
+/* Allows only what burn_cpu, ok and exit need, and the return from a signal handler. */
+#define BARE_FILTER(others)                                                                        \
+    FILTER(SECCOMP_RET_ALLOW, others, SYS_clock_gettime, SYS_write, SYS_rt_sigreturn,              \
+           SYS_exit_group)
+
+/* Refuses the calls that debuggers and profilers use. */
+#define DEBUG_FILTER(action)                                                                       \
+    FILTER(action, SECCOMP_RET_ALLOW, SYS_perf_event_open, SYS_ptrace, SYS_pidfd_getfd,            \
+           SYS_process_vm_readv)
 
 enum filter_way { BY_PRCTL, BY_RAW_PRCTL, BY_SECCOMP, BY_SECCOMP_TSYNC };
 

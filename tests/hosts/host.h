@@ -3,6 +3,7 @@
 #ifndef HOST_H
 #define HOST_H
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -10,6 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -35,22 +39,52 @@ static inline double cpu_now(void)
 #define KEEP_FRAME __attribute__((noinline, noclone))
 #endif
 
-/* Spins in user mode for cpu_seconds of this thread's CPU time. The clock is
- * read once per 200000 dependent multiplies, a few tenths of a millisecond. */
+static inline __attribute__((always_inline)) void multiply(long rounds)
+{
+    unsigned long x = 1;
+    for (long i = 0; i < rounds; i++) {
+        x = x * 6364136223846793005UL + 1;
+        __asm__ volatile("" : "+r"(x));
+    }
+}
+
+/* Spins in user mode for cpu_seconds of this thread's CPU time, reading the clock every few tenths
+ * of a millisecond. */
+static inline __attribute__((always_inline)) void spin(double cpu_seconds)
+{
+    double end = cpu_now() + cpu_seconds;
+    do
+        multiply(200000);
+    while (cpu_now() < end);
+}
+
+/* The work that the profile must show: at least 0.2 s in each host. */
 #ifdef __cplusplus
 extern "C"
 #endif
     KEEP_FRAME void
     burn_cpu(double cpu_seconds)
 {
-    double end = cpu_now() + cpu_seconds;
-    unsigned long x = 1;
-    do {
-        for (int i = 0; i < 200000; i++) {
-            x = x * 6364136223846793005UL + 1;
-            __asm__ volatile("" : "+r"(x));
-        }
-    } while (cpu_now() < end);
+    spin(cpu_seconds);
+}
+
+/* Runs for long enough that sampling is under way, outside burn_cpu, so that the time in burn_cpu
+ * shows whether sampling outlived what the host did next. */
+static inline void warm_up(void)
+{
+    spin(0.02);
+}
+
+/* A thread that burns 0.2 s. */
+static inline void *burner(void *arg)
+{
+    burn_cpu(0.2);
+    return arg;
+}
+
+static inline void *idler(void *arg)
+{
+    return arg;
 }
 
 /* Prints the verdict without stdio buffering, so it survives any way of ending. */
@@ -82,8 +116,48 @@ static inline int wait_status(pid_t pid)
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+/* Runs body in a forked child and returns the child's status. */
+static inline int in_child(void (*body)(int), int arg)
+{
+    pid_t pid = fork();
+    if (pid == 0) {
+        body(arg);
+        _exit(0);
+    }
+    return wait_status(pid);
+}
+
+static inline void set_limit(int resource, rlim_t value)
+{
+    struct rlimit limit = {value, value};
+    CHECK(setrlimit(resource, &limit) == 0);
+}
+
+/* Memory with 64 KiB below it that faults, as a stack has. */
+static inline char *guarded(size_t size)
+{
+    size_t guard = 64 << 10;
+    char *base = (char *)mmap(NULL, guard + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(base != MAP_FAILED && mprotect(base + guard, size, PROT_READ | PROT_WRITE) == 0);
+    return base + guard;
+}
+
+static inline int count_entries(const char *folder)
+{
+    int count = 0;
+    DIR *dir = opendir(folder);
+    CHECK(dir);
+    for (struct dirent *entry; (entry = readdir(dir));)
+        count += entry->d_name[0] != '.';
+    closedir(dir);
+    return count;
+}
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define SELF "/proc/self/exe"
+
 /* For a host that needs something this system does not grant. */
-static inline void skip(const char *why)
+static inline __attribute__((noreturn)) void skip(const char *why)
 {
     fprintf(stderr, "skip: %s: %s\n", why, strerror(errno));
     _exit(77);

@@ -1,7 +1,6 @@
 /* Like a JVM, handles its own SIGSEGVs and runs generated code that has no unwind tables
  * and a wild frame pointer. A profiler must not fault, steal the handler or change errno. */
 #include "host.h"
-#include <sys/mman.h>
 
 static char *poll_page, *forbidden;
 static volatile sig_atomic_t polls;

@@ -139,7 +139,8 @@ class Box:
         variables |= {f"PMUSHIM_{key}": options.pop(key) for key in list(options) if key.isupper()}
         variables |= env or {}
         deny = [self.program("deny_perf"), "errno"] if self.mode == "denied" else []
-        words = [*deny, *under, "env", *(f"{k}={v}" for k, v in variables.items()), *command]
+        words = [*deny, *under, "env", "--default-signal",
+                 *(f"{k}={v}" for k, v in variables.items()), *command]
         defaults = dict(
             cwd=self.dir, start_new_session=True, encoding="utf-8", errors="surrogateescape",
             env=dict(PATH=PATH, HOME=self.dir, TMPDIR=self.tmp, LANG="C.UTF-8"),

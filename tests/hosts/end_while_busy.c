@@ -1,0 +1,26 @@
+/* Calls exit from one thread while others compute, start and end.
+ * A profiler must not tear down what they are still using. expect: 5 */
+#include "host.h"
+
+static void *churn(void *arg)
+{
+    for (;;) {
+        join_thread(start_thread(idler, NULL));
+        multiply(100000);
+    }
+    return NULL;
+}
+
+static void *finish(void *arg)
+{
+    burn_cpu(0.2);
+    ok();
+    exit(5);
+}
+
+int main(void)
+{
+    start_thread(churn, NULL);
+    start_thread(finish, NULL);
+    churn(NULL);
+}

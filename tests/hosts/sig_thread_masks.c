@@ -1,0 +1,55 @@
+/* Gives threads their masks by inheritance and by attribute, and lets one take each signal.
+ * A profiler must show each thread its own mask, and steer signals by those masks. */
+#include "signals.h"
+#include <semaphore.h>
+
+static sem_t ready, handled;
+static __thread volatile int is_taker;
+
+static void handler(int sig)
+{
+    CHECK_FOR(sig, is_taker);
+    sem_post(&handled);
+}
+
+static void *has_mask(void *mask)
+{
+    CHECK(same_signals(current_mask(), *(sigset_t *)mask));
+    return NULL;
+}
+
+static void *taker(void *arg)
+{
+    is_taker = 1;
+    set_mask(only(0));
+    sem_post(&ready);
+    for (;;)
+        pause();
+    return NULL;
+}
+
+int main(void)
+{
+    warm_up();
+    EACH_SIGNAL (sig) {
+        pthread_t t;
+        pthread_attr_t attr;
+        sigset_t inherited = only(sig), given = all_but(sig);
+        set_mask(inherited);
+        join_thread(start_thread(has_mask, &inherited));
+        CHECK(pthread_attr_init(&attr) == 0 && pthread_attr_setsigmask_np(&attr, &given) == 0);
+        CHECK(pthread_create(&t, &attr, has_mask, &given) == 0);
+        join_thread(t);
+        pthread_attr_destroy(&attr);
+    }
+    set_mask(all_signals());
+    handle_all(handler, 0);
+    sem_init(&ready, 0, 0);
+    sem_init(&handled, 0, 0);
+    start_thread(taker, NULL);
+    CHECK(sem_wait(&ready) == 0);
+    EACH_SIGNAL (sig)
+        CHECK_FOR(sig, kill(getpid(), sig) == 0 && sem_wait(&handled) == 0);
+    burn_cpu(0.2);
+    return ok();
+}
