@@ -6,11 +6,15 @@
 #include "config/problem.h"
 #include "include/settings.h"
 
-/* Fills settings from the defaults, the INI file and envp; program picks the [program:GLOB]
- * sections. A wrong setting is reported and keeps its earlier value. Returns how many were wrong.
- */
+/* Fills settings, which must start zeroed, from the defaults, the INI file and envp; program picks
+ * the [program:GLOB] sections. A wrong setting is reported and keeps its earlier value. Returns how
+ * many were wrong. */
 int settings_load(struct settings *settings, char *const *envp, const char *program,
                   const struct problem_sink *problems);
+
+/* The same, then applies flags: the value for each enum setting_id, or NULL. */
+int settings_load_flags(struct settings *settings, char *const *envp, const char *const *flags,
+                        const char *program, const struct problem_sink *problems);
 
 /* Calls note with the key and value of each INFO_SETTING and INFO_METRIC record for a profile. */
 void settings_describe(const struct settings *settings,

@@ -10,7 +10,10 @@ enum {
     SETTINGS_LIST_MAX = 8192, /* bytes in a list of events or metrics */
     SETTINGS_RUN_MAX = 128,
     SETTINGS_MAX_STACK = 4096,
+    SETTINGS_SLOTS = 64, /* the most settings that there can be */
 };
+
+enum { ORIGIN_DEFAULT = 0, ORIGIN_VARIABLE = -1, ORIGIN_FLAG = -2 };
 
 /* Set by the shim for its descendants, and by nobody else. A process without it begins a launch. */
 #define SETTINGS_STATE_VARIABLE "PMUSHIM_STATE"
@@ -28,12 +31,20 @@ struct settings {
     uint64_t max_stack;         /* frames, up to SETTINGS_MAX_STACK */
     uint64_t max_size;          /* bytes that one run may store on one host */
     uint64_t interval_ns;       /* read every thread's counters this often, or 0 */
+    bool period_is_time;        /* the period had a unit of time, and is in nanoseconds */
+    bool all_user, all_kernel;  /* the modes of events that name none */
+    int origin[SETTINGS_SLOTS]; /* by enum setting_id: a line of the INI file, or an ORIGIN_* */
+    char cpuid[SETTINGS_RUN_MAX];
     char run[SETTINGS_RUN_MAX]; /* empty, or valid as the name of a folder */
     char config[PATH_MAX];
     char output[PATH_MAX];
     char sysfs[PATH_MAX];
     char events[SETTINGS_LIST_MAX]; /* empty for the default set */
     char sample[SETTINGS_LIST_MAX];
+    char metrics[SETTINGS_LIST_MAX];  /* names of the metrics whose events are counted too */
+    char formulas[SETTINGS_LIST_MAX]; /* the user's metrics: NAME=EXPRESSION;... */
+    char aliases[SETTINGS_LIST_MAX];  /* further event names: NAME=PMU/TERMS/;... */
+    char event_files[PATH_MAX];
 };
 
 #endif

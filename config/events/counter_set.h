@@ -26,6 +26,8 @@ struct counter_set {
         int handle;
         uint16_t cell;
         uint16_t members; /* of the group that it leads, itself included; 0 for a follower */
+        uint8_t family;   /* with several kinds of core: 1 + the index of the event's first part */
+        bool partial;     /* the family leaves out a kind of core */
     } open[FORMAT_MAX_COUNTED];
 };
 

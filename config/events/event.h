@@ -30,15 +30,35 @@ struct event {
     uint16_t group;   /* neighbours with the same number are read as one group where they fit */
     uint32_t usage;   /* USAGE_BITs that give the same count without perf, or 0 */
     bool modes_given; /* the user chose u, k or h, so the event is never narrowed */
+    bool kernel_only; /* it only happens in the kernel, so narrowing would make it 0 */
+    bool hardware;    /* it needs a core PMU */
+    uint8_t core;     /* 1 + the index of its PMU where a machine has several kinds of core, or 0 */
+    uint8_t parts;    /* on the first of the neighbours that one name stands for: how many */
+    const char *cpus; /* of an EVENT_MACHINE event, as sysfs lists them: "0,28-31" */
     double scale;
     char name[EVENT_NAME_MAX]; /* as shown; the parts of one event on several PMUs share it */
     char pmu[EVENT_WORD_MAX];  /* set on such parts */
     char unit[EVENT_WORD_MAX];
 };
 
+enum { EVENT_CORES_MAX = 4, EVENT_POOL_SIZE = 8192 };
+
+/* The PMUs that count a thread's hardware events: one for each kind of core. */
+struct core_pmus {
+    bool known; /* sysfs could be read */
+    size_t count;
+    struct core_pmu {
+        uint32_t type; /* read only where there are several */
+        char name[EVENT_WORD_MAX];
+    } pmu[EVENT_CORES_MAX];
+};
+
 struct event_list {
     size_t count;
+    size_t pool_used;
+    struct core_pmus cores; /* looked up when the first hardware event is named */
     struct event events[FORMAT_MAX_COUNTED];
+    char pool[EVENT_POOL_SIZE]; /* the strings that events point to */
 };
 
 /* Each fills a list from its setting and returns the number of mistakes reported. After a mistake
@@ -47,5 +67,9 @@ int event_list_counted(struct event_list *list, const struct settings *settings,
                        const struct problem_sink *problems);
 int event_list_sampled(struct event_list *list, const struct settings *settings,
                        const struct problem_sink *problems);
+
+/* Fills a list from any text, with no default; place begins the message about a mistake. */
+bool event_list_parse(struct event_list *list, const struct settings *settings, const char *text,
+                      const char *place, const struct problem_sink *problems);
 
 #endif

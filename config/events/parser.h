@@ -1,0 +1,54 @@
+/* What the parts of the event parser share. syntax.c cuts a list into specs; each resolver knows
+ * one kind of name and appends the events that it stands for. */
+#ifndef PMUSHIM_CONFIG_EVENTS_PARSER_H
+#define PMUSHIM_CONFIG_EVENTS_PARSER_H
+
+#include "config/events/event.h"
+#include "config/span.h"
+#include "config/suggest.h"
+#include "config/table.h"
+
+struct parser {
+    struct event_list *list;
+    const struct settings *settings;
+    const struct problem_sink *problems;
+    const char *place;       /* begins a message; if NULL, that is where the ... */
+    enum setting_id setting; /* ... setting came from */
+    bool sampling;
+    bool cores_read;
+    bool failed;
+    uint16_t group;
+    struct span spec; /* the one being read */
+};
+
+/* Reports `WHAT "PART"HINT in "SPEC"; REMEDY`, unless a mistake already was. Returns false. */
+bool parser_fail(struct parser *parser, const char *what, struct span part, const char *hint,
+                 const char *remedy);
+
+/* Appends an event. Returns NULL after reporting that the list is full. */
+struct event *parser_add(struct parser *parser, uint32_t type, uint64_t config);
+
+/* Copies text into the list's pool. Returns NULL after reporting that it is full. */
+const char *parser_keep(struct parser *parser, struct span text);
+
+const struct core_pmus *parser_cores(struct parser *parser);
+
+/* Appends the events of a whole list. Returns false after a mistake. */
+bool parse_list(struct parser *parser, struct span text);
+
+/* Appends the events of parser->spec, and finds its modifiers. Returns false after a mistake. */
+bool resolve_spec(struct parser *parser, struct span *letters);
+
+/* Returns the index of the slash that closes the terms starting at index 0, or the size. */
+size_t terms_end(struct span text);
+
+/* Applies letters such as "upp" to the events from first on. A group's add to its members'. */
+bool modifiers_apply(struct parser *parser, size_t first, struct span letters, bool of_group);
+
+/* Leaves only the given modes counted. */
+void event_set_modes(struct event *event, bool user, bool kernel, bool hypervisor);
+
+/* A resolver returns whether the name is of its kind; parser->failed tells of a mistake. */
+bool resolve_generic(struct parser *parser, struct span name);
+
+#endif
