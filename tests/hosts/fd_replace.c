@@ -41,7 +41,7 @@ static void replace(int fd, int way)
         syscall(SYS_close, fd);
         break;
     default:
-        stream = fdopen(fd, "r");
+        stream = fdopen(fd, (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY ? "w" : "r");
         CHECK(stream && fclose(stream) == 0);
     }
     CHECK(fcntl(data, F_DUPFD, fd) == fd);

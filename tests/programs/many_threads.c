@@ -1,0 +1,51 @@
+/* Usage: many_threads live|short COUNT [SECONDS]
+ * Starts threads, all alive at once or one after another, that each burn SECONDS. Then one more
+ * burns 0.2 s. Prints its peak memory in KiB. */
+#include "tests/hosts/host.h"
+
+static pthread_barrier_t gate;
+static double seconds;
+
+static KEEP_FRAME void brief_work(void)
+{
+    for (double end = cpu_now() + seconds; cpu_now() < end;)
+        multiply(20000);
+}
+
+static void *worker(void *wait)
+{
+    if (seconds > 0)
+        brief_work();
+    if (wait)
+        pthread_barrier_wait(&gate);
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    CHECK(argc > 2);
+    int live = strcmp(argv[1], "live") == 0, count = (int)strtol(argv[2], NULL, 10);
+    seconds = argc > 3 ? strtod(argv[3], NULL) : 0;
+    pthread_t *threads = calloc((size_t)count, sizeof *threads), t;
+    pthread_attr_t attr;
+    CHECK(threads && !pthread_attr_init(&attr) && !pthread_attr_setstacksize(&attr, 128 << 10));
+    pthread_barrier_init(&gate, NULL, (unsigned)count + 1);
+    for (int i = 0; i < count; i++) {
+        CHECK((errno = pthread_create(&t, &attr, worker, live ? &gate : NULL)) == 0);
+        if (live)
+            threads[i] = t;
+        else
+            join_thread(t);
+    }
+    join_thread(start_thread(burner, NULL));
+    if (live)
+        pthread_barrier_wait(&gate);
+    for (int i = 0; live && i < count; i++)
+        join_thread(threads[i]);
+    free(threads);
+
+    struct rusage usage;
+    CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
+    printf("%ld\n", usage.ru_maxrss);
+    return 0;
+}

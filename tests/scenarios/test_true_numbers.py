@@ -1,0 +1,137 @@
+"""The numbers agree with the kernel's, and with what a program is known to do."""
+
+import random
+
+import pytest
+from pytest import approx
+
+import harness
+from truth import TICK_NS, assert_weights, rooted_share, weight_matching
+
+
+def test_sqlite3(box):
+    script = (harness.ROOT / "mk/demo.sql").read_text()
+    result = box.profile(harness.need("sqlite3"), ":memory:", input=script)
+    assert (result.status, result.stdout, result.stderr) == (0, "999979|999979\n", "")
+    report = box.report()
+    assert_weights(report, result)
+    assert rooted_share(report) >= 0.99
+    assert report.weight("sqlite3_step", "sqlite3VdbeExec") > 0.9 * report.weight()
+    assert weight_matching(report, "libsqlite3.so.0") > 0, "static functions have no symbol"
+
+
+def test_xz_whose_workers_block_all_signals(box):
+    chance = random.Random(1)
+    words = [chance.randbytes(4).hex() for _ in range(5000)]
+    text = " ".join(chance.choices(words, k=900000))
+    box.write("words", text)
+    result = box.profile(harness.need("xz"), "-T4", "--block-size=1MiB", "words")
+    assert (result.status, result.stderr) == (0, "")
+    assert box.check("xz", "-dc", "words.xz").stdout == text
+    report = box.report()
+    assert_weights(report, result)
+    assert rooted_share(report) >= 0.99
+    assert sum(thread["samples"] > 10 for thread in report.threads) >= 4
+
+
+@pytest.mark.parametrize("settings", [{}, {"EVENTS": "task-clock,page-faults,context-switches"}],
+                         ids=["default", "named"])
+def test_known_answers(box, settings):
+    result = box.check(box.program("known_answers"), preload=True, **settings)
+    report = box.report()
+    assert len(report.threads) == 6
+
+    def count(thread, event):
+        counters = report.thread(thread)["counters"]
+        return (counters.get(event) or counters[event + ":u"])["value"]
+
+    # A thread reads its own counts a moment before its end, so ours may be a little higher.
+    for name, cpu_ns, faults, switches in map(str.split, result.stdout.splitlines()):
+        assert report.thread(name)["cpu_ns"] == approx(int(cpu_ns), rel=0.01, abs=TICK_NS), name
+        assert count(name, "context-switches") == approx(int(switches), abs=20), name
+        assert name == "kernel" or count(name, "page-faults") == approx(int(faults), abs=30), name
+    assert count("faults", "page-faults") == approx(5000, abs=100)
+    assert count("switches", "context-switches") >= 195
+
+    for function, seconds in ("heavy", 0.9), ("light", 0.3), ("in_kernel", 0.4):
+        assert report.weight(function) * 1e3 == approx(seconds * 1e9, rel=0.03, abs=2 * TICK_NS)
+    assert report.weight("heavy") / report.weight("light") == approx(3, rel=0.08)
+
+
+def test_time_that_a_user_only_source_misses_is_still_shown(user_box):
+    result = user_box.check(user_box.program("known_answers"), preload=True, FREQ=5000)
+    assert_weights(user_box.report(), result, within=0.05)
+
+
+def test_root_sees_kernel_frames_below_the_caller(root_box):
+    root_box.check(root_box.program("known_answers"), preload=True)
+    report = root_box.report()
+    if report.processes[0]["source"] != "perf":
+        pytest.skip("perf_event_open is not allowed here")
+    in_read = sum(weight for frames, weight in report.stacks
+                  if "in_kernel" in frames and any("vfs_read" in name for name in frames))
+    assert in_read > 0.5 * report.weight("in_kernel")
+
+
+def test_denied_perf_falls_back_to_the_timer_and_says_what_it_could_not_count(make_box):
+    box = make_box("denied")
+    box.check(box.program("burn"), 0.1, preload=True, EVENTS="cycles,page-faults")
+    report = box.report()
+    assert report.processes[0]["source"] == "timer"
+    counters = report.threads[0]["counters"]
+    assert counters["cycles"]["value"] is None and counters["cycles"]["reason"]
+    assert counters["page-faults"]["value"] > 0
+    assert "not counted" in box.text()
+
+
+def test_hardware_event_is_never_a_false_zero(box):
+    box.check(box.program("burn"), 0.1, preload=True, EVENTS="instructions:u")
+    [counter] = [counter for name, counter in box.report().threads[0]["counters"].items()
+                 if name.startswith("instructions")]
+    assert counter["reason"] if counter["value"] is None else counter["value"] > 1e6
+
+
+def test_threads_shorter_than_a_period_are_sampled_without_bias(box):
+    box.check(box.program("many_threads"), "short", 4000, 0.0004, preload=True)
+    # 1.6 s at 100 Hz or more is 160 samples, whose standard deviation is 8%.
+    assert box.report().weight("brief_work") == approx(1.6e6, rel=0.35)
+
+
+def test_killed_process_keeps_its_samples(box):
+    assert box.profile(box.program("sigkill")).status == 137
+    report = box.report()
+    assert report.processes[0]["complete"] is False
+    assert report.weight("main", "burn_cpu") == approx(0.3e6, abs=0.04e6)
+    assert "did not finish" in box.text()
+
+
+@pytest.mark.parametrize("host", ["exit_raw", "main_exit", "end_while_busy", "exec_failed"])
+def test_process_that_exits_is_complete(box, host):
+    box.profile(box.program(host))
+    assert [process["complete"] for process in box.report().processes] == [True]
+    assert "did not finish" not in box.text()
+
+
+def test_deep_stack_is_whole_when_allowed_and_marked_when_cut(box):
+    def deep_stacks(limit):
+        box.check(box.program("deep_stack"), preload=True, MAX_STACK=limit, OUTPUT=limit)
+        found = [frames for frames, _ in box.report(limit).stacks if "burn_cpu" in frames]
+        assert found
+        return found
+
+    assert all(frames.count("descend") == 2001 and "main" in frames for frames in deep_stacks(4096))
+    assert all(frames[0].startswith("[") and "main" not in frames for frames in deep_stacks(100))
+
+
+def test_stack_runs_through_the_hosts_signal_handler(box):
+    for host in "altstack", "sig_busy_handler":
+        box.check(box.program(host), preload=True, OUTPUT=host)
+        report = box.report(host)
+        assert report.weight("main", "handler", "burn_cpu") == report.weight("burn_cpu") > 0
+
+
+def test_unloaded_library_keeps_its_own_time(box):
+    box.check(box.program("dl_reuse"), preload=True)
+    report = box.report()
+    assert weight_matching(report, "b64_ntop") == approx(0.15e6, abs=0.06e6)
+    assert weight_matching(report, "nss_compat") < 0.02e6
