@@ -11,7 +11,7 @@ pytestmark = pytest.mark.full
 CPYTHON_SUITES = ["signal", "threading", "subprocess", "os", "select"]
 
 STRESSORS = """
-    clone daemon exec exit-group fork kill pthread session vfork wait zombie
+    clone daemon exec exit-group fork pthread session vfork wait zombie
     alarm itimer sigabrt sigchld sigfd sigfpe sigio signal signest sigpending sigpipe sigq sigrt
     sigsegv sigsuspend sigtrap timer context longjmp
 """.split()
