@@ -43,8 +43,7 @@ def test_cpython(box, suite):
 
 @pytest.mark.parametrize("stressor", STRESSORS)
 def test_stress_ng(box, stressor):
-    command = [harness.need("stress-ng"), f"--{stressor}", 1, f"--{stressor}-ops", 2000,
-               "--timeout", 1, "--verify"]
+    command = [harness.need("stress-ng"), f"--{stressor}", 1, "--timeout", 1, "--verify"]
     alone, profiled = box.run(*command), box.profile(*command)
 
     def verdict(result):
