@@ -11,18 +11,17 @@ config include
 runtime config include
 preload runtime config include
 report config include
-report/reader config include
-report/symbols config include
-report/model report/symbols report/reader config include
-report/render report/model report/symbols report/reader config include
+report/util config include
+report/reader report/util config include
+report/symbols report/util config include
+report/model report/symbols report/reader report/util config include
+report/render report/model report/symbols report/reader report/util config include
 END
 }
 
 includes() {
     layers | while read -r folder others; do
-        # Headers directly in report/ are common to all its layers.
         allowed="($folder${others:+|${others// /|}})/"
-        [[ $folder != report/* ]] || allowed+='|report/[^/]*"'
         { grep -rnE --include='*.[chS]' '^\s*#\s*include\s*"[^"]*\.h"' "$folder" || true; } |
             { grep -vE "include\s*\"($allowed)" || true; } |
             sed "s|\$|: $folder/ may include only itself${others:+ and: $others}|"
