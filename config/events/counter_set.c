@@ -17,9 +17,14 @@ struct opener {
 
 #define NO_LEADER SIZE_MAX
 
+static bool lacks_pmu(const struct event_list *list, const struct event *event)
+{
+    return event->hardware && list->cores.known && !list->cores.count;
+}
+
 enum cause counter_cause(const struct event_list *list, const struct event *event, int error)
 {
-    if (event->hardware && list->cores.known && !list->cores.count)
+    if (lacks_pmu(list, event))
         return CAUSE_NO_PMU;
     switch (-error) {
     case EPERM:
@@ -121,8 +126,7 @@ static struct format_cell open_event(struct opener *opener, size_t index, uint16
     const struct event *event = &list->events[index];
     bool narrowed = opener->plan->described[index].flags & EVENT_NARROWED;
 
-    if (event->flags & EVENT_DEFAULT && counter_cause(list, event, 0) == CAUSE_NO_PMU &&
-        list->cores.known)
+    if (event->flags & EVENT_DEFAULT && lacks_pmu(list, event))
         return (struct format_cell){.cause = CAUSE_NO_PMU};
     int handle =
         opener->set->count < FORMAT_MAX_COUNTED ? open_in_group(opener, event, narrowed) : -EMFILE;
@@ -144,24 +148,32 @@ static bool per_thread(const struct event *event)
     return event->kind == EVENT_KIND_PERF && !(event->flags & EVENT_MACHINE);
 }
 
-/* Opens each per-thread event that has a cell. The kernel keeps a group to one kind of core, so
- * there is one round for each kind. */
+/* The kernel starts a member of a running group at once only if one PMU serves both; any other
+ * would count nothing until the next context switch. Each clock is a PMU of its own. */
+static bool share_group(const struct event *a, const struct event *b)
+{
+    return a->group == b->group &&
+           (a->hardware || (a->attr.type == b->attr.type && !((a->flags | b->flags) & EVENT_TIME)));
+}
+
+/* Opens each per-thread event that has a cell: first those that need no core PMU, then those of
+ * each kind of core, because a group cannot span two. */
 static void open_planned(struct opener *opener, struct format_cell *cells)
 {
     const struct event_list *list = opener->plan->list;
-    size_t kinds = list->cores.count > 1 ? list->cores.count : 0;
 
     opener->set->count = 0;
-    for (size_t core = 0; core <= kinds; core++) {
-        unsigned group = UINT32_MAX;
+    for (size_t round = 0; round <= list->cores.count + 1; round++) {
+        const struct event *previous = NULL;
         for (size_t i = 0; i < list->count; i++) {
             const struct event *event = &list->events[i];
             uint16_t cell = opener->plan->described[i].cell;
-            if (cell == EVENT_NO_CELL || !per_thread(event) || event->core != core)
+            if (cell == EVENT_NO_CELL || !per_thread(event) ||
+                (size_t)event->hardware + event->core != round)
                 continue;
-            if (event->group != group)
+            if (!previous || !share_group(previous, event))
                 opener->leader = NO_LEADER;
-            group = event->group;
+            previous = event;
             cells[cell] = open_event(opener, i, cell);
         }
     }
