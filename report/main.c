@@ -14,6 +14,7 @@ struct command {
 static int cmd_help(int argc, char **argv);
 
 static const struct command commands[] = {
+    {"record", cmd_record, "run a command and profile it"},
     {"help", cmd_help, "show this list, or the options of one command"},
 };
 

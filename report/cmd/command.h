@@ -4,4 +4,6 @@
 
 enum { STATUS_OK = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
+int cmd_record(int argc, char **argv);
+
 #endif
