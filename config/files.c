@@ -26,7 +26,7 @@ void folder_close(int folder)
         close(folder);
 }
 
-long file_read(int folder, const char *path, char *buffer, size_t size)
+long file_load(int folder, const char *path, char *buffer, size_t size)
 {
     int file = openat(folder, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     size_t used = 0;
@@ -45,7 +45,7 @@ long file_read(int folder, const char *path, char *buffer, size_t size)
 
 struct span file_text(int folder, const char *path, char *buffer, size_t size)
 {
-    long got = file_read(folder, path, buffer, size);
+    long got = file_load(folder, path, buffer, size);
 
     return span_trim((struct span){buffer, got < 0 ? 0 : (size_t)got});
 }

@@ -11,7 +11,7 @@ int folder_open(int parent, const char *path);
 void folder_close(int folder);
 
 /* Reads a whole file and ends it with a NUL. Returns its size, -EFBIG or another negative errno. */
-long file_read(int folder, const char *path, char *buffer, size_t size);
+long file_load(int folder, const char *path, char *buffer, size_t size);
 
 /* Returns a file's trimmed text, which lies in buffer; it is empty on failure. */
 struct span file_text(int folder, const char *path, char *buffer, size_t size);

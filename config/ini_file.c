@@ -196,7 +196,7 @@ void ini_file_load(struct loader *loader, const char *program)
 
     if (!text)
         return;
-    long size = file_read(AT_FDCWD, loader->settings->config, text, FILE_MAX);
+    long size = file_load(AT_FDCWD, loader->settings->config, text, FILE_MAX);
     if (size < 0)
         refuse_file(loader, read_failure(size));
     else

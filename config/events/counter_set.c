@@ -98,23 +98,27 @@ static bool may_narrow(const struct event *event)
            !(event->flags & EVENT_MACHINE);
 }
 
-static void remember(struct opener *opener, size_t index, uint16_t cell, int handle)
+static enum counter_reach reach_of(const struct opener *opener, size_t index)
 {
     const struct event_list *list = opener->plan->list;
-    struct counter_set *set = opener->set;
-    size_t first = index;
 
-    while (first && !list->events[first].parts)
-        first--;
+    if (!list->events[index].core || opener->cpu >= 0)
+        return REACH_ALL;
+    while (index && !list->events[index].parts)
+        index--;
+    return list->events[index].parts < list->cores.count ? REACH_SOME_CORES : REACH_WITH_PARTS;
+}
+
+static void remember(struct opener *opener, size_t index, uint16_t cell, int handle)
+{
+    struct counter_set *set = opener->set;
+
     if (opener->leader == NO_LEADER)
         opener->leader = set->count;
     set->open[set->count].handle = handle;
     set->open[set->count].cell = cell;
     set->open[set->count].members = 0;
-    /* On one CPU, time away from a PMU can only mean multiplexing. */
-    set->open[set->count].family =
-        list->events[index].core && opener->cpu < 0 ? (uint8_t)(first + 1) : 0;
-    set->open[set->count].partial = list->events[first].parts < list->cores.count;
+    set->open[set->count].reach = (uint8_t)reach_of(opener, index);
     set->open[opener->leader].members++;
     set->count++;
 }
@@ -293,44 +297,6 @@ static enum cause read_group(const struct counter_set *set, const struct counter
     return got == -EPERM ? CAUSE_SECCOMP : CAUSE_CLOSED;
 }
 
-/* A thread is on one kind of core at a time, so a part's time away from its PMU is no reason to
- * scale it. Only the time when no part ran is, and that is shared out. */
-static void share_time(const struct counter_set *set, uint8_t family, struct format_cell *cells)
-{
-    uint64_t enabled = 0;
-    uint64_t running = 0;
-
-    for (size_t i = 0; i < set->count; i++) {
-        const struct format_cell *cell = &cells[set->open[i].cell];
-        if (set->open[i].family != family || cell->cause)
-            continue;
-        running += cell->running;
-        if (!set->open[i].partial && (!enabled || cell->enabled < enabled))
-            enabled = cell->enabled;
-    }
-    double stretch = running && enabled > running ? (double)enabled / (double)running : 1;
-    for (size_t i = 0; i < set->count; i++) {
-        struct format_cell *cell = &cells[set->open[i].cell];
-        if (set->open[i].family != family || cell->cause)
-            continue;
-        cell->enabled = (uint64_t)((double)cell->running * stretch);
-        if (enabled && !running)
-            cell->cause = CAUSE_PMU_BUSY;
-    }
-}
-
-static void settle_families(const struct counter_set *set, struct format_cell *cells)
-{
-    uint64_t done[FORMAT_MAX_COUNTED / 64 + 1] = {1}; /* family 0 is none */
-
-    for (size_t i = 0; i < set->count; i++) {
-        uint8_t family = set->open[i].family;
-        if (!(done[family / 64] & 1ULL << family % 64))
-            share_time(set, family, cells);
-        done[family / 64] |= 1ULL << family % 64;
-    }
-}
-
 void counter_set_read(const struct counter_set *set, const struct counter_io *io,
                       struct format_cell *cells)
 {
@@ -354,13 +320,14 @@ void counter_set_read(const struct counter_set *set, const struct counter_io *io
         }
         if (i + 1 < set->count && set->open[i + 1].cell == cell)
             continue; /* the same machine-wide event, on its next CPU */
-        if (!sum.cause && sum.enabled && !sum.running && !set->open[i].family)
+        if (set->open[i].reach == REACH_SOME_CORES)
+            sum.enabled = sum.running;
+        if (!sum.cause && sum.enabled && !sum.running && set->open[i].reach == REACH_ALL)
             sum.cause = CAUSE_PMU_BUSY;
         sum.flags = cells[cell].flags;
         cells[cell] = sum;
         sum = (struct format_cell){0};
     }
-    settle_families(set, cells);
 }
 
 void counter_set_close(struct counter_set *set, const struct counter_io *io)

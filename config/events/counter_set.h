@@ -20,14 +20,20 @@ struct counter_plan {
     struct format_event described[FORMAT_MAX_COUNTED]; /* ready to store, one for each event */
 };
 
+/* What it means that a counter was enabled but not running. */
+enum counter_reach {
+    REACH_ALL,        /* it was multiplexed */
+    REACH_WITH_PARTS, /* or the thread was on another part's cores: the reader scales them as one */
+    REACH_SOME_CORES, /* or on cores that the user left out: that time is no reason to scale */
+};
+
 struct counter_set {
     size_t count;
     struct {
         int handle;
         uint16_t cell;
-        uint16_t members; /* of the group that it leads, itself included; 0 for a follower */
-        uint8_t family;   /* with several kinds of core: 1 + the index of the event's first part */
-        bool partial;     /* the family leaves out a kind of core */
+        uint8_t members; /* of the group that it leads, itself included; 0 for a follower */
+        uint8_t reach;   /* enum counter_reach */
     } open[FORMAT_MAX_COUNTED];
 };
 

@@ -1,5 +1,7 @@
 #include "config/events/event.h"
 
+#include <string.h>
+
 #include "config/events/parser.h"
 
 static struct parser parser_start(struct event_list *list, const struct settings *settings,
@@ -24,6 +26,33 @@ bool event_list_parse(struct event_list *list, const struct settings *settings, 
     return parse_list(&parser, span_of(text));
 }
 
+/* A profile's reader adds up the events that share a name, so one named twice is kept once. */
+static void drop_repeats(struct parser *parser)
+{
+    struct event_list *list = parser->list;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < list->count; i++) {
+        const struct event *event = &list->events[i];
+        const struct event *twin = NULL;
+        for (size_t j = 0; j < kept && !twin; j++)
+            if (!strcmp(list->events[j].name, event->name) &&
+                !strcmp(list->events[j].pmu, event->pmu))
+                twin = &list->events[j];
+        if (twin &&
+            (twin->attr.type != event->attr.type || twin->attr.config != event->attr.config ||
+             twin->attr.config2 != event->attr.config2 ||
+             twin->attr.exclude_user != event->attr.exclude_user ||
+             twin->attr.exclude_kernel != event->attr.exclude_kernel ||
+             (!event->kernel_only && twin->attr.config1 != event->attr.config1)))
+            parser_fail(parser, "two events are named", span_of(event->name), "",
+                        "give each its own name");
+        if (!twin && kept++ != i)
+            list->events[kept - 1] = *event;
+    }
+    list->count = kept;
+}
+
 static void add_default_counters(struct parser *parser)
 {
     parse_list(parser, span_of("task-clock,page-faults,context-switches,"
@@ -44,6 +73,9 @@ static void add_counters(struct parser *parser)
 
     if (!span_is(text, "none") && parse_list(parser, text) && !parser->list->count)
         add_default_counters(parser);
+    if (settings->origin[SETTING_METRICS] || settings->origin[SETTING_FORMULAS])
+        add_metric_events(parser);
+    drop_repeats(parser);
 }
 
 int event_list_counted(struct event_list *list, const struct settings *settings,
@@ -88,6 +120,7 @@ int event_list_sampled(struct event_list *list, const struct settings *settings,
     if (span_is(text, "none"))
         return 0;
     parse_list(&parser, text);
+    drop_repeats(&parser);
     for (size_t i = 0; i < list->count; i++)
         check_sampled(&parser, &list->events[i]);
     if (!list->count)

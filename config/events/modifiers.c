@@ -3,9 +3,6 @@
 
 #include "config/events/parser.h"
 
-/* S, W and b ask perf for a way of reading or grouping that changes no count here. */
-static const char known[] = "ukhpPGHIDeSWb";
-
 static size_t count_of(struct span letters, char letter)
 {
     size_t count = 0;
@@ -64,7 +61,7 @@ bool modifiers_apply(struct parser *parser, size_t first, struct span letters, b
     struct event_list *list = parser->list;
 
     for (size_t i = 0; i < letters.size; i++)
-        if (letters.at[i] != ':' && !strchr(known, letters.at[i]))
+        if (letters.at[i] != ':' && !strchr(MODIFIER_LETTERS, letters.at[i]))
             return parser_fail(parser, "unknown modifier", (struct span){letters.at + i, 1}, "",
                                "use u, k, h, p, P, D, G, H, I or e");
     for (size_t i = first; i < list->count && letters.size; i++) {

@@ -65,3 +65,9 @@ const struct core_pmus *parser_cores(struct parser *parser)
     parser->cores_read = true;
     return &parser->list->cores;
 }
+
+void event_marks_place(struct parser *parser, struct event *event)
+{
+    if (parser->sampling && !parser->settings->rate_given)
+        event->attr.sample_period = 1;
+}

@@ -1,5 +1,6 @@
 #include "config/events/pmu.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 
@@ -23,6 +24,20 @@ bool pmu_is_core(const char *name)
 
     return span_among(rest, "cpu|cpum_cf") || span_take(&rest, "cpu_") ||
            span_take(&rest, "armv") || span_take(&rest, "apple_");
+}
+
+bool pmu_entry_is_event(const char *entry)
+{
+    const char *dot = strrchr(entry, '.');
+
+    return !dot || !span_among(span_of(dot + 1), "scale|unit|per-pkg|snapshot");
+}
+
+int tracefs_open(const char *sysfs)
+{
+    int folder = sysfs_open(sysfs, "kernel/tracing/events");
+
+    return folder == -ENOENT ? sysfs_open(sysfs, "kernel/debug/tracing/events") : folder;
 }
 
 static void read_types(struct core_pmus *cores, int devices)

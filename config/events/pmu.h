@@ -13,6 +13,12 @@ int sysfs_open(const char *sysfs, const char *path);
 /* Does a PMU of this name count the hardware events of threads? */
 bool pmu_is_core(const char *name);
 
+/* Is this the name of an event, and not of its scale or unit? */
+bool pmu_entry_is_event(const char *entry);
+
+/* Opens the events folder of tracefs. Returns a descriptor or a negative errno. */
+int tracefs_open(const char *sysfs);
+
 /* Lists one folder, and reads files only on a machine with several kinds of core. */
 void core_pmus_find(struct core_pmus *cores, const char *sysfs);
 

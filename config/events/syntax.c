@@ -17,13 +17,13 @@ size_t terms_end(struct span text)
     return text.size;
 }
 
-/* Commas between a spec's slashes are its own. After a colon, a slash is a length or a path. */
+/* Commas between a spec's slashes are its own. */
 static size_t spec_size(struct span text)
 {
     size_t plain = span_find(text, separators);
-    size_t open = span_find(span_first(text, plain), "/:");
+    size_t open = span_find(span_first(text, plain), "/");
 
-    if (open == plain || text.at[open] == ':')
+    if (open == plain || spec_has_address(text))
         return plain;
     size_t close = open + 1 + terms_end(span_after(text, open + 1));
     return close >= text.size ? text.size : close + span_find(span_after(text, close), separators);
@@ -43,7 +43,7 @@ static void name_add_letters(struct event *event, struct span letters)
     struct span name = span_of(event->name);
     size_t start = name.size;
 
-    while (start && strchr("ukhpPGHIDeSWb", name.at[start - 1]))
+    while (start && strchr(MODIFIER_LETTERS, name.at[start - 1]))
         start--;
     if (!start || !strchr(":/", name.at[start - 1])) {
         name_append(event, span_of(":"));
@@ -61,6 +61,8 @@ static bool parse_spec(struct parser *parser, struct span spec)
     struct span letters = {spec.at, 0};
 
     parser->spec = spec;
+    if (spec.size >= EVENT_NAME_MAX - 8 && !memmem(spec.at, spec.size, "name=", 5))
+        return parser_fail(parser, "too long a name", spec, "", "give the event a name= term");
     if (!resolve_spec(parser, &letters) || !modifiers_apply(parser, first, letters, false))
         return false;
     for (size_t i = first, head = first; i < list->count; i++) {
@@ -71,6 +73,9 @@ static bool parse_spec(struct parser *parser, struct span spec)
             head = i;
         list->events[head].parts++;
     }
+    for (size_t i = first; i < list->count; i++)
+        if (list->events[i].parts == 1)
+            list->events[i].pmu[0] = '\0';
     return true;
 }
 
