@@ -15,6 +15,7 @@ static int cmd_help(int argc, char **argv);
 
 static const struct command commands[] = {
     {"record", cmd_record, "run a command and profile it"},
+    {"report", cmd_report, "show a run: counters, functions and call trees, or export it"},
     {"help", cmd_help, "show this list, or the options of one command"},
 };
 

@@ -1,0 +1,236 @@
+#include "report/cmd/input.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "report/cmd/command.h"
+#include "report/cmd/output.h"
+#include "report/util/text.h"
+
+#define DEFAULT_FOLDER "pmushim.data"
+
+const char input_choice_help[] =
+    "  -i, --input DIR       an output folder, a run's own folder or a pack; by default\n"
+    "                        $PMUSHIM_OUTPUT, or " DEFAULT_FOLDER "\n"
+    "      --run NAME        read this run, not the newest\n"
+    "      --all             merge all the runs\n"
+    "      --symfs DIR       look for binaries and debug files under this root first\n";
+
+const char input_filter_help[] =
+    "      --pid LIST        only these processes\n"
+    "      --tid LIST        only these threads\n"
+    "  -c, --comms LIST      only threads or commands of these names; lists may hold * and ?\n"
+    "  -d, --dsos LIST       only these modules, and the stacks that pass through them\n"
+    "  -S, --symbols LIST    only these functions, and the stacks that pass through them\n"
+    "  -e, --event LIST      only these sampled events\n"
+    "      --time FROM,TO    only this part of the run: 1.5,4 (seconds), 200ms, or 10%-50%\n"
+    "  -K, --hide-kernel     give kernel time to the user function that called\n"
+    "      --[no-]inline     show or hide inlined functions\n";
+
+/* Takes a number with its unit. Leaves value alone if there is none. */
+static bool take_time(const char **text, double *value, bool *percent)
+{
+    static const struct {
+        const char *name;
+        double scale;
+    } units[] = {{"%", 1},   {"ns", 1},   {"us", 1e3},   {"ms", 1e6},
+                 {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}, {"", 1e9}};
+    char *end;
+    size_t i = 0;
+
+    *text += strspn(*text, " ");
+    if (!isdigit((unsigned char)**text) && **text != '.')
+        return true;
+    *value = strtod(*text, &end);
+    end += strspn(end, " ");
+    while (strncmp(end, units[i].name, strlen(units[i].name)) != 0)
+        i++;
+    *value *= units[i].scale;
+    *text = end + strlen(units[i].name);
+    *text += strspn(*text, " ");
+    percent[0] |= i == 0;
+    percent[1] |= i != 0 && *value > 0;
+    return *value < (double)INT64_MAX;
+}
+
+static int take_window(struct input *input, const char *argument)
+{
+    const char *text = argument;
+    double from = 0, until = INFINITY;
+    bool kinds[2] = {false, false}; /* percentages, times */
+    bool valid = take_time(&text, &from, kinds);
+
+    text += *text == ',' || *text == '-';
+    if (!valid || !take_time(&text, &until, kinds) || *text || from >= until ||
+        (kinds[0] && (kinds[1] || from >= 100))) {
+        text_warn("--time: \"%s\" is not a range; write FROM,TO since the run began, such as "
+                  "1.5,4 or 200ms, or 10%%-50%%",
+                  argument);
+        return STATUS_USAGE;
+    }
+    input->from_percent = kinds[0] ? from : 0;
+    input->until_percent = kinds[0] ? fmin(until, 100) : 0;
+    input->filter.from = kinds[0] ? 0 : (uint64_t)llround(from);
+    input->filter.until = kinds[0] || isinf(until) ? 0 : (uint64_t)llround(until);
+    return STATUS_OK;
+}
+
+/* A repeated flag adds to its list. */
+static int take_list(const char **list, const char *argument)
+{
+    static struct pool lists;
+    char *joined = memory_printf("%s%s%s", *list ? *list : "", *list ? "," : "", argument);
+
+    *list = pool_text(&lists, joined);
+    free(joined);
+    return STATUS_OK;
+}
+
+static int take_numbers(const char **list, const char *flag, const char *argument)
+{
+    if (*argument && !argument[strspn(argument, "0123456789, ")])
+        return take_list(list, argument);
+    text_warn("%s: \"%s\" is not a list of numbers; to choose by name, use --comms", flag,
+              argument);
+    return STATUS_USAGE;
+}
+
+int input_flag(struct input *input, int flag, const char *argument)
+{
+    switch (flag) {
+    case INPUT_PID:
+        return take_numbers(&input->filter.pids, "--pid", argument);
+    case INPUT_TID:
+        return take_numbers(&input->filter.tids, "--tid", argument);
+    case 'c':
+        return take_list(&input->filter.comms, argument);
+    case 'd':
+        return take_list(&input->filter.modules, argument);
+    case 'S':
+        return take_list(&input->filter.symbols, argument);
+    case 'e':
+        return take_list(&input->filter.events, argument);
+    case INPUT_TIME:
+        return take_window(input, argument);
+    case 'i':
+        input->choice.path = argument;
+        return STATUS_OK;
+    case INPUT_RUN:
+        input->choice.run = argument;
+        return STATUS_OK;
+    case INPUT_ALL:
+        input->choice.all = true;
+        return STATUS_OK;
+    case INPUT_SYMFS:
+        input->symfs = argument;
+        return STATUS_OK;
+    case 'K':
+        input->filter.hide_kernel = true;
+        return STATUS_OK;
+    case INPUT_INLINE:
+    case INPUT_NO_INLINE:
+        input->inlines = flag == INPUT_INLINE ? INLINES_ON : INLINES_OFF;
+        return STATUS_OK;
+    default:
+        text_warn("--help lists the options");
+        return STATUS_USAGE;
+    }
+}
+
+int input_operands(struct input *input, int count, char **words)
+{
+    if (count > (input->choice.path ? 0 : 1)) {
+        text_warn("\"%s\" is one folder too many; put the runs in one folder and use --all",
+                  words[count - 1]);
+        return STATUS_USAGE;
+    }
+    if (input->choice.run && input->choice.all) {
+        text_warn("--run picks one run and --all takes every one; give only one of them");
+        return STATUS_USAGE;
+    }
+    if (count)
+        input->choice.path = words[0];
+    return STATUS_OK;
+}
+
+static void warn_of(const struct text_list *lines)
+{
+    VEC_EACH (line, lines)
+        text_warn("%s", *line);
+}
+
+static int read_model(const struct input *input, const struct filter *filter, struct model *model)
+{
+    struct run_choice choice = input->choice;
+    struct recording recording;
+    const char *output = getenv("PMUSHIM_OUTPUT");
+
+    if (!choice.path)
+        choice.path = output && *output ? output : DEFAULT_FOLDER;
+    if (recording_open(&recording, &choice) != 0) {
+        text_warn("%s", recording.error);
+        recording_free(&recording);
+        return STATUS_FAILED;
+    }
+    if (model_load(model, &recording, filter) == 0)
+        return STATUS_OK;
+    warn_of(&model->notes);
+    return STATUS_FAILED;
+}
+
+/* Shares of the run become times once its length is known. */
+static int settle_window(const struct input *input, struct filter *filter)
+{
+    struct model whole = {0};
+    int status = read_model(input, &(struct filter){.counters_only = true}, &whole);
+    double hundredth = (double)(whole.span / 2) / 50;
+
+    filter->from = (uint64_t)(hundredth * input->from_percent);
+    filter->until = input->until_percent < 100 ? (uint64_t)(hundredth * input->until_percent) : 0;
+    model_free(&whole);
+    return status;
+}
+
+static int check_matches(const struct model *model)
+{
+    if (!model->processes.count) {
+        text_warn(
+            "no thread passes --pid, --tid and --comms; `pmushim report --threads` lists them");
+        return STATUS_FAILED;
+    }
+    if (model->filter.events && !model->events.count) {
+        text_warn("--event: \"%s\" was not sampled in this run; `pmushim report` shows what was",
+                  model->filter.events);
+        return STATUS_FAILED;
+    }
+    return STATUS_OK;
+}
+
+int input_load(const struct input *input, unsigned wants, struct model *model)
+{
+    struct filter filter = input->filter;
+    int status = input->until_percent > 0 ? settle_window(input, &filter) : STATUS_OK;
+    const struct naming naming = {
+        .symfs = input->symfs,
+        .inlines = input->inlines ? input->inlines == INLINES_ON : wants & INPUT_WANT_INLINES,
+        .lines = wants & INPUT_WANT_LINES,
+        .progress = progress_module,
+    };
+
+    *model = (struct model){0};
+    progress_begin("reading the profiles");
+    if (status == STATUS_OK)
+        status = read_model(input, &filter, model);
+    if (status == STATUS_OK)
+        status = check_matches(model);
+    if (status == STATUS_OK && !(wants & INPUT_WANT_NO_NAMES))
+        model_name(model, &naming);
+    progress_end();
+    if (status == STATUS_OK && !(wants & INPUT_SHOWS_NOTES)) {
+        warn_of(&model->problems);
+        warn_of(&model->notes);
+    }
+    return status;
+}

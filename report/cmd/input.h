@@ -1,0 +1,79 @@
+/* The flags that every command which reads a run shares: where it is, what to keep, how to name.
+ *
+ *     static const struct option flags[] = {INPUT_FLAGS, {"mine", 0, NULL, 'm'}, {0}};
+ *     while ((flag = getopt_long(argc, argv, INPUT_LETTERS "m", flags, NULL)) != -1)
+ *         status = flag == 'm' ? ... : input_flag(&input, flag, optarg);
+ *
+ * Functions that return a status have said why, unless it is STATUS_OK. */
+#ifndef PMUSHIM_REPORT_CMD_INPUT_H
+#define PMUSHIM_REPORT_CMD_INPUT_H
+
+#include <getopt.h>
+
+#include "report/model/model.h"
+
+/* All zeroes is the default. */
+struct input {
+    struct run_choice choice;
+    struct filter filter;
+    const char *symfs;
+    enum { INLINES_DEFAULT, INLINES_ON, INLINES_OFF } inlines;
+    double from_percent, until_percent; /* a time given as shares of the run; until 0 if not */
+};
+
+enum {
+    INPUT_RUN = 0x100,
+    INPUT_ALL,
+    INPUT_SYMFS,
+    INPUT_PID,
+    INPUT_TID,
+    INPUT_TIME,
+    INPUT_INLINE,
+    INPUT_NO_INLINE,
+    INPUT_FLAGS_END /* a command's own long flags count from here */
+};
+
+#define INPUT_CHOICE_LETTERS "i:"
+#define INPUT_LETTERS INPUT_CHOICE_LETTERS "c:d:S:e:K"
+
+/* clang-format off */
+#define INPUT_CHOICE_FLAGS \
+    {"input", required_argument, NULL, 'i'}, \
+    {"run", required_argument, NULL, INPUT_RUN}, \
+    {"all", no_argument, NULL, INPUT_ALL}, \
+    {"symfs", required_argument, NULL, INPUT_SYMFS}
+
+#define INPUT_FLAGS \
+    INPUT_CHOICE_FLAGS, \
+    {"pid", required_argument, NULL, INPUT_PID}, \
+    {"tid", required_argument, NULL, INPUT_TID}, \
+    {"comms", required_argument, NULL, 'c'}, \
+    {"dsos", required_argument, NULL, 'd'}, \
+    {"symbols", required_argument, NULL, 'S'}, \
+    {"event", required_argument, NULL, 'e'}, \
+    {"time", required_argument, NULL, INPUT_TIME}, \
+    {"hide-kernel", no_argument, NULL, 'K'}, \
+    {"inline", no_argument, NULL, INPUT_INLINE}, \
+    {"no-inline", no_argument, NULL, INPUT_NO_INLINE}
+/* clang-format on */
+
+/* Lines for --help: of INPUT_CHOICE_FLAGS, and of the rest of INPUT_FLAGS. */
+extern const char input_choice_help[], input_filter_help[];
+
+/* Takes one result of getopt_long. Any flag that is not one of these is STATUS_USAGE. */
+int input_flag(struct input *input, int flag, const char *argument);
+
+/* Takes the words that follow the flags, of which DIR is the only one allowed. */
+int input_operands(struct input *input, int count, char **words);
+
+enum {
+    INPUT_WANT_INLINES = 1U << 0, /* unless the user says --no-inline */
+    INPUT_WANT_LINES = 1U << 1,
+    INPUT_WANT_NO_NAMES = 1U << 2,
+    INPUT_SHOWS_NOTES = 1U << 3, /* the caller does; else notes and problems go to stderr */
+};
+
+/* Reads, filters and names the run. Call model_free whatever the status. */
+int input_load(const struct input *input, unsigned wants, struct model *model);
+
+#endif

@@ -1,0 +1,185 @@
+#include "report/model/calls.h"
+
+struct builder {
+    struct call_tree *tree;
+    const struct model *model;
+    unsigned keys;
+    uint32_t *frame_numbers;
+    struct map tops;     /* an owner and a frame number to a child of the root */
+    struct map children; /* a call and a frame number to a call */
+    struct pool owner_keys;
+    VEC(uint32_t) owners; /* the first thread of each */
+    uint32_t *known_for;  /* for each node, 1 + the owner that of_node holds for */
+    uint32_t path[MODEL_MAX_DEPTH];
+};
+
+uint32_t *calls_number_frames(const struct model *model, unsigned keys)
+{
+    uint32_t *numbers = memory_zeroed(model->frames.count, sizeof *numbers);
+    struct pool pool = {0};
+
+    for (size_t i = 0; i < model->frames.count; i++) {
+        const struct frame *frame = &model->frames.at[i];
+        const struct function *function = &model->functions.at[frame->function];
+        bool by_line = keys & KEY_SRCLINE && frame->file;
+        /* What is no code has no module and no line to be known by. */
+        bool by_function = keys & KEY_SYM || (keys & KEY_SRCLINE && !by_line) ||
+                           (keys & KEY_DSO && function->module == MODEL_MODULE_MARKS);
+        uint64_t key[] = {
+            keys & KEY_DSO ? (uintptr_t)model->modules.at[function->module].name : 0,
+            by_function ? frame->function : NO_INDEX,
+            by_line ? (uintptr_t)frame->file : 0,
+            by_line ? frame->line : 0,
+        };
+        numbers[i] = by_function && !by_line
+                         ? frame->function
+                         : (uint32_t)model->functions.count + pool_number(&pool, key, sizeof key);
+    }
+    pool_free(&pool);
+    return numbers;
+}
+
+static uint32_t owner_of(struct builder *builder, uint32_t index)
+{
+    const struct thread *thread = &builder->model->threads.at[index];
+    const struct process *process = &builder->model->processes.at[thread->process];
+    unsigned keys = builder->keys;
+    uint64_t key[] = {
+        keys & KEY_COMM ? (uintptr_t)thread->name : 0,
+        keys & (KEY_PID | KEY_TID) ? (uintptr_t)process->host : 0,
+        keys & (KEY_PID | KEY_TID) ? process->pid : 0,
+        keys & (KEY_PID | KEY_TID) ? (uintptr_t)process->command : 0,
+        keys & KEY_TID ? map_pair(thread->kind, thread->tid) : 0,
+    };
+    uint32_t number = pool_number(&builder->owner_keys, key, sizeof key);
+
+    if (number == builder->owners.count)
+        VEC_PUSH(&builder->owners, index);
+    return builder->owners.at[number];
+}
+
+static uint32_t child_of(struct builder *builder, uint32_t parent, uint32_t frame, uint32_t owner)
+{
+    struct call_tree *tree = builder->tree;
+    uint32_t fresh = (uint32_t)tree->calls.count;
+    uint32_t child =
+        map_intern(parent ? &builder->children : &builder->tops,
+                   map_pair(parent ? parent : owner, builder->frame_numbers[frame]), fresh);
+
+    if (child == fresh) {
+        VEC_PUSH(&tree->calls,
+                 (struct call){parent, 0, tree->calls.at[parent].first_child, frame, owner});
+        tree->calls.at[parent].first_child = child;
+    }
+    return child;
+}
+
+static uint32_t call_of(struct builder *builder, uint32_t node, uint32_t owner)
+{
+    const struct model *model = builder->model;
+    size_t depth = 0;
+
+    for (; node && builder->known_for[node] != owner + 1; node = model->nodes.at[node].parent)
+        builder->path[depth++] = node;
+
+    uint32_t call = builder->tree->of_node[node];
+    while (depth) {
+        node = builder->path[--depth];
+        const struct location *location = &model->locations.at[model->nodes.at[node].location];
+        for (uint32_t i = 0; i < location->frame_count; i++)
+            call = child_of(builder, call, location->first_frame + i, owner);
+        builder->tree->of_node[node] = call;
+        builder->known_for[node] = owner + 1;
+    }
+    return call;
+}
+
+static const struct tally *tally_at(const struct model *model, size_t index)
+{
+    return index < model->tallies.count ? &model->tallies.at[index]
+                                        : &model->gaps.at[index - model->tallies.count];
+}
+
+/* Returns the call of each tally, for free(). */
+static uint32_t *add_calls(struct call_tree *tree, const struct model *model, unsigned keys,
+                           size_t count)
+{
+    uint32_t *calls = memory_zeroed(count, sizeof *calls);
+    uint32_t thread = NO_INDEX, owner = 0;
+    struct builder builder = {
+        .tree = tree,
+        .model = model,
+        .keys = keys,
+        .frame_numbers = calls_number_frames(model, KEY_SYM | (keys & KEY_SRCLINE)),
+        .known_for = memory_zeroed(model->nodes.count, sizeof *builder.known_for),
+    };
+
+    for (size_t i = 0; i < count; i++) {
+        const struct tally *tally = tally_at(model, i);
+        if (tally->thread != thread && keys & KEYS_OF_THREAD)
+            owner = owner_of(&builder, tally->thread);
+        thread = tally->thread;
+        calls[i] = call_of(&builder, tally->node, owner);
+    }
+    map_free(&builder.tops);
+    map_free(&builder.children);
+    pool_free(&builder.owner_keys);
+    free(builder.owners.at);
+    free(builder.frame_numbers);
+    free(builder.known_for);
+    return calls;
+}
+
+void calls_build(struct call_tree *tree, const struct model *model, unsigned keys, bool with_gaps)
+{
+    size_t count = model->tallies.count + (with_gaps ? model->gaps.count : 0);
+
+    *tree = (struct call_tree){
+        .events = model->events.count,
+        .of_node = memory_zeroed(model->nodes.count, sizeof *tree->of_node),
+    };
+    VEC_PUSH(&tree->calls, (struct call){0});
+
+    uint32_t *calls = add_calls(tree, model, keys, count);
+    tree->weights = memory_zeroed(tree->calls.count * tree->events, sizeof *tree->weights);
+    for (size_t i = 0; i < count; i++) {
+        const struct tally *tally = tally_at(model, i);
+        struct weight *weight = calls_weight(tree, calls[i], tally->event);
+        weight->self += tally->weight;
+        weight->total += tally->weight;
+        weight->samples += tally->samples;
+    }
+    free(calls);
+    for (size_t call = tree->calls.count - 1; call > 0; call--)
+        for (size_t event = 0; event < tree->events; event++)
+            calls_weight(tree, tree->calls.at[call].parent, event)->total +=
+                calls_weight(tree, call, event)->total;
+    if (keys & KEYS_OF_THREAD) {
+        free(tree->of_node);
+        tree->of_node = NULL;
+    }
+}
+
+void calls_free(struct call_tree *tree)
+{
+    free(tree->calls.at);
+    free(tree->weights);
+    free(tree->of_node);
+    *tree = (struct call_tree){0};
+}
+
+void calls_visit(const struct call_tree *tree, void (*enter)(void *context, uint32_t call),
+                 void (*leave)(void *context, uint32_t call), void *context)
+{
+    const struct call *calls = tree->calls.at;
+
+    for (uint32_t call = calls[0].first_child; call;) {
+        enter(context, call);
+        uint32_t next = calls[call].first_child;
+        for (; !next && call; call = calls[call].parent) {
+            leave(context, call);
+            next = calls[call].next_sibling;
+        }
+        call = next;
+    }
+}

@@ -1,0 +1,59 @@
+/* The model's stacks merged by function: the tree that flame graphs and tables are made from. */
+#ifndef PMUSHIM_REPORT_MODEL_CALLS_H
+#define PMUSHIM_REPORT_MODEL_CALLS_H
+
+#include "report/model/model.h"
+
+/* What tells one row of a table, or one call, from another. */
+enum {
+    KEY_COMM = 1U << 0,
+    KEY_PID = 1U << 1,
+    KEY_TID = 1U << 2,
+    KEY_DSO = 1U << 3,
+    KEY_SYM = 1U << 4,
+    KEY_SRCLINE = 1U << 5,
+    KEYS_OF_THREAD = KEY_COMM | KEY_PID | KEY_TID,
+};
+
+struct weight {
+    uint64_t self, total;
+    uint64_t samples; /* of self */
+};
+
+/* Call 0 is the root, which is no frame. A parent comes before its children, and 0 ends a list. */
+struct call {
+    uint32_t parent, first_child, next_sibling;
+    uint32_t frame;  /* one of the frames that it merges */
+    uint32_t thread; /* the first of the threads that the keys do not tell apart */
+};
+
+struct call_tree {
+    VEC(struct call) calls;
+    struct weight *weights; /* see calls_weight */
+    size_t events;
+    uint32_t *of_node; /* each sampled node's call; NULL with any of KEYS_OF_THREAD */
+};
+
+/* Calls differ by function, and further by any of KEYS_OF_THREAD and KEY_SRCLINE in keys. */
+void calls_build(struct call_tree *tree, const struct model *model, unsigned keys, bool with_gaps);
+void calls_free(struct call_tree *tree);
+
+static inline struct weight *calls_weight(const struct call_tree *tree, size_t call, size_t event)
+{
+    return &tree->weights[call * tree->events + event];
+}
+
+static inline uint32_t calls_function(const struct call_tree *tree, const struct model *model,
+                                      size_t call)
+{
+    return model->frames.at[tree->calls.at[call].frame].function;
+}
+
+/* Numbers the frames so that two have one number if the keys do not tell them apart. For free(). */
+uint32_t *calls_number_frames(const struct model *model, unsigned keys);
+
+/* Visits each call but the root, depth first: enter before its children and leave after them. */
+void calls_visit(const struct call_tree *tree, void (*enter)(void *context, uint32_t call),
+                 void (*leave)(void *context, uint32_t call), void *context);
+
+#endif

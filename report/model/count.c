@@ -1,0 +1,183 @@
+#include "report/model/count.h"
+
+#include <stdio.h>
+
+#include "config/cause.h"
+#include "report/model/store.h"
+
+static bool is_duration(const struct format_event *event)
+{
+    return event->cell == EVENT_NO_CELL && !event->usage && !event->cause &&
+           !(event->flags & EVENT_MACHINE);
+}
+
+static const struct counted_event *first_event(const struct model *model,
+                                               const struct counter *counter, uint32_t process)
+{
+    VEC_EACH (event, &model->processes.at[process].store->counted)
+        if (event->name == counter->name && (!counter->pmu || counter->pmu == event->pmu))
+            return event;
+    return NULL;
+}
+
+static uint64_t scale_up(uint64_t value, uint64_t enabled, uint64_t running)
+{
+    if (!running || running >= enabled)
+        return value;
+    return (uint64_t)((unsigned __int128)value * enabled / running);
+}
+
+/* Returns why the thread has no value for one part of an event, or CAUSE_NONE. */
+static uint32_t cell_cause(const struct thread *thread, const struct format_event *event)
+{
+    if (event->cell >= thread->cell_count)
+        return event->cause ? event->cause : CAUSE_UNREADABLE;
+
+    const struct format_cell *cell = &thread->cells[event->cell];
+    return cell->cause                       ? cell->cause
+           : cell->enabled && !cell->running ? CAUSE_PMU_BUSY
+                                             : CAUSE_NONE;
+}
+
+static struct count from_cells(const struct model *model, const struct counter *counter,
+                               const struct thread *thread)
+{
+    bool was_read = thread->flags & THREAD_FINAL;
+    struct count count = {0};
+
+    VEC_EACH (event, &model->processes.at[thread->process].store->counted) {
+        if (event->name != counter->name)
+            continue;
+
+        uint32_t cause = cell_cause(thread, &event->fixed);
+        const struct format_cell *cell = cause ? NULL : &thread->cells[event->fixed.cell];
+        was_read |= !cell || cell->enabled;
+        if (counter->pmu && counter->pmu != event->pmu)
+            continue;
+        if (!cell)
+            return (struct count){.cause = cause};
+        count.counted = true;
+        count.narrowed |= cell->flags & CELL_NARROWED || event->fixed.flags & EVENT_NARROWED;
+        count.value += scale_up(cell->value, cell->enabled, cell->running);
+        count.enabled += cell->enabled;
+        count.running += cell->running;
+    }
+    return was_read ? count : (struct count){.cause = CAUSE_UNREADABLE};
+}
+
+static struct count from_usage(const struct thread *thread, uint32_t fields)
+{
+    struct count count = {.counted = true};
+
+    for (unsigned field = 0; field < USAGE_FIELDS; field++)
+        if (fields & USAGE_BIT(field))
+            count.value += thread->usage.value[field];
+    return count;
+}
+
+/* An out-of-date usage is no count for its thread. It still belongs in a sum, which has the rest
+ * of it among the unseen threads. */
+static struct count read_thread(const struct model *model, const struct counter *counter,
+                                const struct thread *thread, bool for_sum)
+{
+    const struct counted_event *event = first_event(model, counter, thread->process);
+    bool machine = thread->kind == THREAD_KIND_MACHINE;
+
+    if (!event || machine != ((counter->flags & EVENT_MACHINE) != 0))
+        return (struct count){.cause = CAUSE_SETTING};
+    if (is_duration(&event->fixed))
+        return (struct count){.counted = true, .value = thread->ended - thread->started};
+
+    struct count count = from_cells(model, counter, thread);
+    uint32_t fields = event->fixed.usage;
+    if (count.counted || !fields)
+        return count;
+    if (thread->flags & THREAD_CPU_ONLY && fields != USAGE_BIT(USAGE_CPU_NS) && !for_sum)
+        return (struct count){.cause = CAUSE_UNREADABLE};
+    return from_usage(thread, fields);
+}
+
+struct count count_thread(const struct model *model, const struct counter *counter,
+                          const struct thread *thread)
+{
+    return read_thread(model, counter, thread, false);
+}
+
+void count_add_thread(struct count *sum, const struct model *model, const struct counter *counter,
+                      const struct thread *thread)
+{
+    const struct counted_event *event = first_event(model, counter, thread->process);
+    bool machine = counter->flags & EVENT_MACHINE;
+
+    if (event && machine && !sum->counted && !sum->cause)
+        sum->cause = event->fixed.cause;
+    if (machine != (thread->kind == THREAD_KIND_MACHINE))
+        return;
+
+    struct count count = read_thread(model, counter, thread, true);
+    if (!count.counted) {
+        bool matters = thread->kind != THREAD_KIND_UNSEEN && thread->kind != THREAD_KIND_ORPHAN;
+        sum->missing += matters;
+        sum->cause = sum->cause || !matters ? sum->cause : count.cause;
+        return;
+    }
+    sum->counted = true;
+    sum->narrowed |= count.narrowed;
+    sum->enabled += count.enabled;
+    sum->running += count.running;
+    /* Threads live side by side, so their durations do not add. */
+    if (event && is_duration(&event->fixed))
+        sum->value = count.value > sum->value ? count.value : sum->value;
+    else
+        sum->value += count.value;
+}
+
+static struct count sum_threads(const struct model *model, const struct counter *counter,
+                                size_t first, size_t count, uint64_t duration)
+{
+    struct count sum = {0};
+
+    for (size_t i = first; i < first + count; i++)
+        count_add_thread(&sum, model, counter, &model->threads.at[i]);
+
+    const struct counted_event *event =
+        count ? first_event(model, counter, model->threads.at[first].process) : NULL;
+    if (event && is_duration(&event->fixed))
+        sum.value = duration;
+    return sum;
+}
+
+struct count count_process(const struct model *model, const struct counter *counter,
+                           const struct process *process)
+{
+    return sum_threads(model, counter, process->first_thread, process->thread_count,
+                       process->ended - process->started);
+}
+
+struct count count_total(const struct model *model, const struct counter *counter)
+{
+    return sum_threads(model, counter, 0, model->threads.count, model->elapsed);
+}
+
+double count_running_share(const struct count *count)
+{
+    return count->running < count->enabled ? (double)count->running / (double)count->enabled : 1;
+}
+
+const char *count_reason(const struct counter *counter, const struct count *count)
+{
+    if (counter->flags & EVENT_MACHINE && (!count->cause || count->cause == CAUSE_SETTING))
+        return "it counts the whole machine, so only the run has a value";
+    return cause_text(count->cause);
+}
+
+const char *count_label(const struct counter *counter, const struct count *count,
+                        char text[COUNT_LABEL_SIZE])
+{
+    if (counter->pmu)
+        snprintf(text, COUNT_LABEL_SIZE, "%s/%s/%s", counter->pmu, counter->name,
+                 count->narrowed ? "u" : "");
+    else
+        snprintf(text, COUNT_LABEL_SIZE, "%s%s", counter->name, count->narrowed ? ":u" : "");
+    return text;
+}

@@ -1,0 +1,28 @@
+/* Which part of a run the model keeps. All zeroes keeps everything. */
+#ifndef PMUSHIM_REPORT_MODEL_FILTER_H
+#define PMUSHIM_REPORT_MODEL_FILTER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Each list is NULL, or holds names and shell patterns with commas between them. */
+struct filter {
+    const char *pids, *tids;
+    const char *comms; /* a thread's name or its process's command */
+    const char *events;
+    const char *modules, *symbols; /* keep the stacks that have such a frame anywhere */
+    uint64_t from, until;          /* nanoseconds since the run began; until 0 is the end */
+    bool hide_kernel;              /* kernel time goes to the user function that called */
+    bool counters_only;            /* build no stacks and no tallies */
+};
+
+/* A NULL list matches everything. */
+bool filter_matches(const char *list, const char *name);
+bool filter_matches_number(const char *list, uint32_t number);
+
+static inline bool filter_has_time(const struct filter *filter)
+{
+    return filter->from || filter->until;
+}
+
+#endif

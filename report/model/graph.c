@@ -1,0 +1,143 @@
+#include "report/model/graph.h"
+
+#include <string.h>
+
+void graph_open(struct graph *graph, const struct model *model, const struct table *table,
+                enum graph_kind kind, uint32_t event)
+{
+    size_t calls = table->tree.calls.count;
+
+    *graph = (struct graph){
+        model,
+        table,
+        kind,
+        event,
+        memory_zeroed(table->rows.count, sizeof *graph->first_call),
+        memory_zeroed(calls, sizeof *graph->next_call),
+        memory_zeroed(kind == GRAPH_SELF_PATHS ? calls : 0, sizeof *graph->leading),
+    };
+    for (uint32_t call = 1; call < calls; call++) {
+        uint32_t row = table->row_of_call[call];
+        if (row != NO_INDEX) {
+            graph->next_call[call] = graph->first_call[row];
+            graph->first_call[row] = call;
+        }
+    }
+}
+
+void graph_close(struct graph *graph)
+{
+    free(graph->first_call);
+    free(graph->next_call);
+    free(graph->leading);
+}
+
+static void add_twig(const struct graph *graph, struct branches *branches, uint32_t call,
+                     uint64_t weight)
+{
+    if (call && weight)
+        VEC_PUSH(
+            &branches->twigs,
+            (struct twig){calls_function(&graph->table->tree, graph->model, call), call, weight});
+}
+
+static void add_children(const struct graph *graph, struct branches *branches, uint32_t parent)
+{
+    const struct call_tree *tree = &graph->table->tree;
+
+    for (uint32_t call = tree->calls.at[parent].first_child; call;
+         call = tree->calls.at[call].next_sibling)
+        add_twig(graph, branches, call,
+                 graph->kind == GRAPH_SELF_PATHS ? graph->leading[call]
+                                                 : calls_weight(tree, call, graph->event)->total);
+}
+
+static int by_function(const void *left, const void *right)
+{
+    return ORDER(((const struct twig *)left)->function, ((const struct twig *)right)->function);
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const struct branch *a = left, *b = right;
+
+    return a->weight != b->weight ? ORDER(b->weight, a->weight) : ORDER(a->function, b->function);
+}
+
+static struct branches merge(struct branches branches)
+{
+    VEC_SORT(&branches.twigs, by_function);
+    VEC_EACH (twig, &branches.twigs) {
+        if (!branches.list.count || twig[-1].function != twig->function)
+            VEC_PUSH(&branches.list, (struct branch){.function = twig->function, .twigs = twig});
+        struct branch *branch = &branches.list.at[branches.list.count - 1];
+        branch->weight += twig->weight;
+        branch->twig_count++;
+    }
+    VEC_SORT(&branches.list, heaviest_first);
+    return branches;
+}
+
+static bool is_outermost(const struct table *table, uint32_t call)
+{
+    uint32_t row = table->row_of_call[call];
+
+    do
+        call = table->tree.calls.at[call].parent;
+    while (call && table->row_of_call[call] != row);
+    return !call;
+}
+
+static void mark_paths(struct graph *graph, const struct row *row)
+{
+    const struct call_tree *tree = &graph->table->tree;
+
+    memset(graph->leading, 0, tree->calls.count * sizeof *graph->leading);
+    for (uint32_t call = graph->first_call[row->number]; call; call = graph->next_call[call]) {
+        uint64_t self = calls_weight(tree, call, graph->event)->self;
+        for (uint32_t above = call; above && self; above = tree->calls.at[above].parent)
+            graph->leading[above] += self;
+    }
+}
+
+struct branches graph_roots(struct graph *graph, const struct row *row)
+{
+    struct branches branches = {0};
+
+    if (graph->kind == GRAPH_SELF_PATHS) {
+        mark_paths(graph, row);
+        add_children(graph, &branches, 0);
+        return merge(branches);
+    }
+    for (uint32_t call = graph->first_call[row->number]; call; call = graph->next_call[call]) {
+        const struct weight *weight = calls_weight(&graph->table->tree, call, graph->event);
+        if (graph->kind == GRAPH_SELF_CALLERS)
+            add_twig(graph, &branches, call, weight->self);
+        else if (is_outermost(graph->table, call))
+            add_twig(graph, &branches, call, weight->total);
+    }
+    return merge(branches);
+}
+
+struct branches graph_expand(const struct graph *graph, const struct branch *branch)
+{
+    bool upward = graph->kind == GRAPH_CALLERS || graph->kind == GRAPH_SELF_CALLERS;
+    struct branches branches = {0};
+
+    for (size_t i = 0; i < branch->twig_count; i++) {
+        const struct twig *twig = &branch->twigs[i];
+        if (upward)
+            add_twig(graph, &branches, graph->table->tree.calls.at[twig->call].parent,
+                     twig->weight);
+        else
+            add_children(graph, &branches, twig->call);
+    }
+    return merge(branches);
+}
+
+void branches_free(struct branches *branches)
+{
+    free(branches->list.at);
+    free(branches->twigs.at);
+    *branches = (struct branches){0};
+}

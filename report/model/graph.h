@@ -1,0 +1,51 @@
+/* The callers or the callees of one row of a table, as a tree that is worked out as it is read. */
+#ifndef PMUSHIM_REPORT_MODEL_GRAPH_H
+#define PMUSHIM_REPORT_MODEL_GRAPH_H
+
+#include "report/model/table.h"
+
+enum graph_kind {
+    GRAPH_CALLEES,      /* from the row down, sharing out its total */
+    GRAPH_CALLERS,      /* from the row up, sharing out its total */
+    GRAPH_SELF_CALLERS, /* from the row up, sharing out its self weight */
+    GRAPH_SELF_PATHS,   /* from the roots down to the row, sharing out its self weight */
+};
+
+struct graph {
+    const struct model *model;
+    const struct table *table;
+    enum graph_kind kind;
+    uint32_t event;
+    uint32_t *first_call, *next_call; /* list each row's calls */
+    uint64_t *leading;                /* for GRAPH_SELF_PATHS: the row's weight under each call */
+};
+
+struct twig {
+    uint32_t function, call;
+    uint64_t weight;
+};
+
+/* One function at one place in the tree: all the calls that merge there. */
+struct branch {
+    uint32_t function;
+    uint64_t weight;
+    const struct twig *twigs;
+    size_t twig_count;
+};
+
+/* Siblings, heaviest first. Their twigs last until branches_free. */
+struct branches {
+    VEC(struct branch) list;
+    VEC(struct twig) twigs;
+};
+
+void graph_open(struct graph *graph, const struct model *model, const struct table *table,
+                enum graph_kind kind, uint32_t event);
+void graph_close(struct graph *graph);
+
+/* Begins a row's tree, and ends that of the row before. */
+struct branches graph_roots(struct graph *graph, const struct row *row);
+struct branches graph_expand(const struct graph *graph, const struct branch *branch);
+void branches_free(struct branches *branches);
+
+#endif

@@ -1,0 +1,289 @@
+/* Builds the model from a recording. */
+#include <stdio.h>
+#include <string.h>
+
+#include "report/model/store.h"
+#include "report/util/file.h"
+
+struct loader {
+    struct model *model;
+    VEC(uint32_t) latest; /* for each node and event, 1 + its latest tally */
+    size_t events;        /* the stride of latest */
+};
+
+static uint32_t add_thread(void *context, const struct thread *thread)
+{
+    struct model *model = ((struct loader *)context)->model;
+
+    VEC_PUSH(&model->threads, *thread);
+    return (uint32_t)model->threads.count - 1;
+}
+
+static void add_tally(struct loader *loader, const struct tally *sample)
+{
+    struct model *model = loader->model;
+    size_t slot = sample->node * loader->events + sample->event;
+
+    while (loader->latest.count <= slot)
+        VEC_PUSH(&loader->latest, 0);
+
+    uint32_t latest = loader->latest.at[slot];
+    struct tally *tally = latest ? &model->tallies.at[latest - 1] : NULL;
+    if (tally && tally->thread == sample->thread && tally->samples < UINT32_MAX) {
+        tally->samples++;
+        tally->weight += sample->weight;
+        return;
+    }
+    VEC_PUSH(&model->tallies, *sample);
+    loader->latest.at[slot] = (uint32_t)model->tallies.count;
+}
+
+static void add_sample(void *context, const struct tally *sample, uint64_t time)
+{
+    struct loader *loader = context;
+    struct thread *thread = &loader->model->threads.at[sample->thread];
+
+    thread->samples++;
+    if (sample->event == loader->model->cpu_event)
+        thread->sampled_ns += sample->weight;
+    if (time > thread->ended && !(thread->flags & THREAD_FINAL))
+        thread->ended = time;
+    if (!loader->model->filter.counters_only)
+        add_tally(loader, sample);
+}
+
+static struct thread *add_stand_in(struct model *model, uint32_t index, enum thread_kind kind,
+                                   const char *name)
+{
+    const struct process *process = &model->processes.at[index];
+
+    for (size_t i = process->first_thread; i < model->threads.count; i++)
+        if (model->threads.at[i].kind == kind)
+            return &model->threads.at[i];
+    VEC_PUSH(&model->threads, (struct thread){.process = index,
+                                              .name = store_text(model, name),
+                                              .kind = (uint8_t)kind,
+                                              .flags = THREAD_FINAL,
+                                              .started = process->started,
+                                              .ended = process->ended});
+    return &model->threads.at[model->threads.count - 1];
+}
+
+/* Makes the threads of a process add up to what the kernel accounted to it. */
+static void add_remainders(struct model *model, uint32_t index, const struct format_header *header)
+{
+    struct format_usage rest = header->usage;
+    uint64_t any = 0;
+
+    if (header->overflow.count)
+        add_stand_in(model, index, THREAD_KIND_OVERFLOW, "[past the size cap]")->usage =
+            header->overflow.usage;
+    for (size_t field = 0; field < USAGE_FIELDS; field++) {
+        uint64_t known = 0;
+        for (size_t i = model->processes.at[index].first_thread; i < model->threads.count; i++)
+            known += model->threads.at[i].usage.value[field];
+        rest.value[field] = rest.value[field] > known ? rest.value[field] - known : 0;
+        any |= rest.value[field];
+    }
+    if (any)
+        add_stand_in(model, index, THREAD_KIND_UNSEEN, "[unseen threads]")->usage = rest;
+}
+
+/* A pid alone proves nothing, but only the writer maps the profile. */
+static bool is_running(const struct profile *profile)
+{
+    char path[sizeof "/proc/4294967295/maps"], *line = NULL;
+    size_t size = 0;
+    bool mapped = false;
+
+    if (profile->header.ending != ENDING_NONE || !*file_boot_id() ||
+        strcmp(profile_info(profile, INFO_BOOT_ID), file_boot_id()) != 0)
+        return false;
+    snprintf(path, sizeof path, "/proc/%u/maps", profile->header.pid);
+
+    FILE *maps = fopen(path, "re");
+    if (!maps)
+        return false;
+    while (!mapped && getline(&line, &size, maps) > 0)
+        mapped = strstr(line, basename(profile->path)) != NULL;
+    free(line);
+    fclose(maps);
+    return mapped;
+}
+
+static struct process *add_process(struct model *model, const char *command)
+{
+    const char *empty = store_text(model, "");
+
+    VEC_PUSH(&model->processes,
+             (struct process){.command = store_text(model, command),
+                              .executable = empty,
+                              .host = empty,
+                              .run = empty,
+                              .store = memory_zeroed(1, sizeof(struct process_store))});
+    return &model->processes.at[model->processes.count - 1];
+}
+
+static void add_profile(struct model *model, const struct profile *profile)
+{
+    const struct format_header *header = &profile->header;
+    struct process *process = add_process(model, "[unknown]");
+
+    process->pid = header->pid;
+    process->parent_pid = header->parent_pid;
+    process->flags = header->flags;
+    process->ending = header->ending <= ENDING_EXEC ? header->ending : ENDING_EXIT;
+    process->running = is_running(profile);
+    process->started = header->start_realtime - model->start_realtime;
+    process->ended = process->started + header->updated;
+    memcpy(process->drops, header->drops, sizeof process->drops);
+    process->store->profile = profile;
+    describe_process(model, process);
+}
+
+static void add_threads(struct loader *loader, uint32_t index)
+{
+    struct model *model = loader->model;
+    struct process *process = &model->processes.at[index];
+    const struct profile *profile = process->store->profile;
+    const struct walk_sink sink = {add_thread, add_sample, NULL, loader};
+
+    process->first_thread = (uint32_t)model->threads.count;
+    bool whole = walk_process(model, index, &sink) && !profile->damaged;
+    if (!whole || profile->truncated)
+        store_note(model, memory_printf("%s is %s; showing what could be read", profile->path,
+                                        profile->truncated ? "truncated" : "damaged"));
+    if (!model->filter.tids && filter_matches(model->filter.comms, process->command))
+        add_remainders(model, index, &profile->header);
+    process->thread_count = (uint32_t)model->threads.count - process->first_thread;
+}
+
+static void free_process(struct process *process)
+{
+    free(process->store->counted.at);
+    map_free(&process->store->modules);
+    free(process->store);
+}
+
+static void add_all_threads(struct model *model)
+{
+    struct loader loader = {.model = model, .events = model->events.count};
+    size_t described = model->processes.count;
+    uint32_t kept = 0;
+
+    for (size_t i = 0; i < described; i++) {
+        struct process *process = &model->processes.at[kept];
+        *process = model->processes.at[i];
+        add_threads(&loader, kept);
+        if (process->thread_count || (!model->filter.tids && !model->filter.comms))
+            kept++;
+        else
+            free_process(process);
+    }
+    model->processes.count = kept;
+    free(loader.latest.at);
+}
+
+static void add_overflow(struct model *model)
+{
+    const struct format_overflow *overflow = &model->recording.overflow;
+    const struct filter *filter = &model->filter;
+
+    if (!overflow->count || filter->pids || filter->tids || filter->comms)
+        return;
+
+    struct process *process = add_process(model, "[past the size cap]");
+    process->stand_in = true;
+    process->ending = ENDING_EXIT;
+    process->first_thread = (uint32_t)model->threads.count;
+    process->thread_count = 1;
+    VEC_EACH (event, &model->processes.at[0].store->counted)
+        VEC_PUSH(&process->store->counted, *event);
+    add_stand_in(model, (uint32_t)model->processes.count - 1, THREAD_KIND_OVERFLOW,
+                 process->command)
+        ->usage = overflow->usage;
+    store_note(model, memory_printf("%zu processes found no room under the size cap, and have only "
+                                    "totals; raise PMUSHIM_MAX_SIZE",
+                                    (size_t)overflow->count));
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct profile *a = left, *b = right;
+    int order = ORDER(a->header.start_realtime, b->header.start_realtime);
+
+    return order ? order : strcmp(a->path, b->path);
+}
+
+static void begin(struct model *model)
+{
+    const char *names[] = {[MODEL_MODULE_MARKS] = "", [MODEL_MODULE_GENERATED] = "[anon]"};
+
+    model->store = memory_zeroed(1, sizeof *model->store);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *name = store_text(model, names[i]);
+        store_module(model, &(struct module){.name = name, .path = name, .id.path = name});
+    }
+    model->store->shim_location = store_location(model, MODEL_MODULE_MARKS, MARK_SHIM);
+    VEC_PUSH(&model->nodes, (struct node){0});
+    VEC_EACH (run, &model->recording.runs)
+        store_line(model, &model->runs, *run);
+    VEC_EACH (note, &model->recording.notes)
+        store_line(model, &model->notes, *note);
+}
+
+int model_load(struct model *model, struct recording *recording, const struct filter *filter)
+{
+    size_t readable = 0;
+
+    *model = (struct model){.recording = *recording, .cpu_event = NO_INDEX};
+    *recording = (struct recording){0};
+    if (filter)
+        model->filter = *filter;
+    begin(model);
+    VEC_SORT(&model->recording.profiles, by_start);
+    VEC_EACH (profile, &model->recording.profiles) {
+        if (profile->unusable) {
+            store_note(model,
+                       memory_printf("cannot read %s: %s", profile->path, profile->unusable));
+            continue;
+        }
+        if (!readable++)
+            model->start_realtime = profile->header.start_realtime;
+        if (filter_matches_number(model->filter.pids, profile->header.pid))
+            add_profile(model, profile);
+    }
+    add_all_threads(model);
+    add_overflow(model);
+    coverage_settle(model);
+    return readable ? 0 : -1;
+}
+
+void model_free(struct model *model)
+{
+    struct model_store *store = model->store;
+
+    if (!store)
+        return;
+    VEC_EACH (process, &model->processes)
+        free_process(process);
+    VEC_EACH (map, &store->addresses)
+        map_free(map);
+    map_free(&store->children);
+    pool_free(&store->texts);
+    pool_free(&store->listed);
+    pool_free(&store->module_keys);
+    recording_free(&model->recording);
+
+    void *arrays[] = {
+        model->processes.at, model->threads.at,   model->counters.at,
+        model->events.at,    model->modules.at,   model->locations.at,
+        model->frames.at,    model->functions.at, model->nodes.at,
+        model->tallies.at,   model->gaps.at,      model->runs.at,
+        model->problems.at,  model->notes.at,     model->metrics.at,
+        model->settings.at,  store->addresses.at, store,
+    };
+    for (size_t i = 0; i < sizeof arrays / sizeof(void *); i++)
+        free(arrays[i]);
+    *model = (struct model){0};
+}

@@ -1,0 +1,83 @@
+/* What the files of this folder share, and no renderer needs. */
+#ifndef PMUSHIM_REPORT_MODEL_STORE_H
+#define PMUSHIM_REPORT_MODEL_STORE_H
+
+#include "report/model/model.h"
+
+/* The model's own marks, which follow the stored ones. */
+enum {
+    MARK_CUT_DAMAGE = MODEL_CUTS - 1,
+    MARK_UNKNOWN = 64,
+    MARK_NO_STACK,
+    MARK_SHIM,
+    MARK_GAP_BEFORE,
+    MARK_GAP_KERNEL,
+    MARK_GAP_UNSEEN,
+    MARK_GAP_OVERFLOW,
+    MARK_GAP_LOST,
+    MARK_GAP_OTHER,
+    MARK_GAP_NO_SOURCE, /* plus the cause */
+    MARKS = MARK_GAP_NO_SOURCE + CAUSES + 1
+};
+
+struct counted_event {
+    struct format_event fixed;
+    const char *name;
+    const char *pmu; /* or NULL */
+};
+
+struct process_store {
+    const struct profile *profile; /* NULL for a stand-in */
+    VEC(struct counted_event) counted;
+    uint32_t sampled[FORMAT_MAX_SAMPLED]; /* the model's events; NO_INDEX if not kept */
+    bool samples_cpu;
+    struct map modules; /* the file's ids to the model's */
+};
+
+struct model_store {
+    struct pool texts, listed, module_keys;
+    VEC(struct map) addresses; /* for each module, to its locations */
+    struct map children;       /* a node and a location to a node */
+    uint32_t shim_location;
+};
+
+/* Returns the model's valid copy of any bytes. */
+const char *store_text(struct model *model, const char *bytes);
+/* Adds a line, unless the list has it. */
+void store_line(struct model *model, struct text_list *list, const char *line);
+/* The same for notes; frees the line. */
+void store_note(struct model *model, char *line);
+
+uint32_t store_module(struct model *model, const struct module *module);
+uint32_t store_location(struct model *model, uint32_t module, uint64_t address);
+/* Returns the stack that has this frame inside parent, leaving out the frames that are hidden. */
+uint32_t store_frame(struct model *model, uint32_t parent, uint32_t module, uint64_t address);
+
+static inline uint32_t store_mark(struct model *model, uint32_t parent, uint64_t mark)
+{
+    return store_frame(model, parent, MODEL_MODULE_MARKS, mark);
+}
+
+/* Returns the name of a mark, for free(), and sets its kind. */
+char *mark_name(uint64_t mark, enum function_kind *kind);
+
+/* Reads the info, events and modules of a process's profile. */
+void describe_process(struct model *model, struct process *process);
+
+/* Receives the threads that pass the filters, and what they recorded. */
+struct walk_sink {
+    /* Returns the index of the thread, which is new to the walk. */
+    uint32_t (*thread)(void *context, const struct thread *thread);
+    void (*sample)(void *context, const struct tally *sample, uint64_t time);
+    void (*snapshot)(void *context, uint32_t thread, const struct record *record, uint64_t time);
+    void *context;
+};
+
+/* Decodes the streams of a process. A second walk finds the same threads and nodes in the same
+ * order. Returns false if it met damage. */
+bool walk_process(struct model *model, uint32_t process, const struct walk_sink *sink);
+
+/* Adds the gaps and sums the events and the coverage, once all processes are in. */
+void coverage_settle(struct model *model);
+
+#endif

@@ -1,0 +1,51 @@
+#include "report/model/timeline.h"
+
+#include "report/model/store.h"
+
+struct replay {
+    const struct model *model;
+    const struct timeline_visitor *visitor;
+    uint32_t next_thread;
+};
+
+static uint32_t find_thread(void *context, const struct thread *thread)
+{
+    (void)thread;
+    return ((struct replay *)context)->next_thread++;
+}
+
+static void pass_sample(void *context, const struct tally *sample, uint64_t time)
+{
+    const struct replay *replay = context;
+
+    if (replay->visitor->sample && !replay->model->nodes.at[sample->node].dropped)
+        replay->visitor->sample(replay->visitor->context, sample, time);
+}
+
+static void pass_snapshot(void *context, uint32_t thread, const struct record *record,
+                          uint64_t time)
+{
+    const struct replay *replay = context;
+    struct thread totals = replay->model->threads.at[thread];
+
+    totals.ended = time;
+    totals.usage = record->snapshot.usage;
+    totals.cells = record->cells;
+    totals.cell_count = (uint16_t)record->cell_count;
+    totals.flags |= THREAD_FINAL;
+    replay->visitor->snapshot(replay->visitor->context, thread, &totals);
+}
+
+void timeline_visit(const struct model *model, const struct timeline_visitor *visitor)
+{
+    struct replay replay = {model, visitor, 0};
+    const struct walk_sink sink = {find_thread, pass_sample,
+                                   visitor->snapshot ? pass_snapshot : NULL, &replay};
+
+    for (uint32_t i = 0; i < model->processes.count; i++) {
+        replay.next_thread = model->processes.at[i].first_thread;
+        /* A second walk only finds what the first one stored, so the model does not change. */
+        if (!model->processes.at[i].stand_in)
+            walk_process((struct model *)model, i, &sink);
+    }
+}

@@ -1,0 +1,19 @@
+/* Visits single samples and snapshots, which the model does not keep: it decodes them again. */
+#ifndef PMUSHIM_REPORT_MODEL_TIMELINE_H
+#define PMUSHIM_REPORT_MODEL_TIMELINE_H
+
+#include "report/model/model.h"
+
+/* Either function may be NULL. */
+struct timeline_visitor {
+    void (*sample)(void *context, const struct tally *sample, uint64_t time);
+    /* totals is the thread as it stood at totals->ended: pass it to count_thread. */
+    void (*snapshot)(void *context, uint32_t thread, const struct thread *totals);
+    void *context;
+};
+
+/* Goes thread by thread, in the model's order, and through each in order of time. It visits what
+ * passes the filters: the samples that the tallies sum. */
+void timeline_visit(const struct model *model, const struct timeline_visitor *visitor);
+
+#endif

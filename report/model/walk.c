@@ -1,0 +1,152 @@
+/* Turns the records of a process's streams into threads, and samples on the model's tree. */
+#include <string.h>
+
+#include "report/model/store.h"
+
+struct walk {
+    struct model *model;
+    const struct process *process;
+    const struct walk_sink *sink;
+    uint32_t process_index;
+    uint32_t thread; /* NO_INDEX while the stream's thread is filtered out */
+    bool has_thread;
+    VEC(uint32_t) nodes; /* the stream's nodes to the model's */
+    bool nodes_lost;     /* so the numbers of later nodes are not known */
+    bool damaged;
+};
+
+static void begin_thread(struct walk *walk, struct thread *thread)
+{
+    const struct filter *filter = &walk->model->filter;
+    bool kept = filter_matches_number(filter->tids, thread->tid) &&
+                (filter_matches(filter->comms, thread->name) ||
+                 filter_matches(filter->comms, walk->process->command));
+
+    thread->process = walk->process_index;
+    walk->thread = kept ? walk->sink->thread(walk->sink->context, thread) : NO_INDEX;
+    walk->has_thread = true;
+}
+
+static void take_thread(struct walk *walk, const struct record *record)
+{
+    const struct format_thread *stored = &record->thread;
+    char name[sizeof stored->name + 1] = "";
+    struct thread thread = {
+        .tid = stored->tid,
+        .name = memcpy(name, stored->name, sizeof stored->name),
+        .source = stored->source < SOURCES ? stored->source : SOURCE_NONE,
+        .cause = stored->cause,
+        .flags = stored->flags,
+        .cell_count = (uint16_t)record->cell_count,
+        .started = walk->process->started + stored->started,
+        .ended = walk->process->started +
+                 (stored->updated > stored->started ? stored->updated : stored->started),
+        .cpu_before = stored->cpu_before,
+        .usage = stored->usage,
+        .cells = record->cells,
+    };
+
+    if (stored->flags & (THREAD_MACHINE | THREAD_REST)) {
+        bool machine = stored->flags & THREAD_MACHINE;
+        thread.kind = machine ? THREAD_KIND_MACHINE : THREAD_KIND_OVERFLOW;
+        thread.name = machine ? "[machine]" : "[past the size cap]";
+        thread.tid = 0;
+        thread.usage = (struct format_usage){0};
+    } else if (!*name) {
+        thread.name = walk->process->command;
+    }
+    thread.name = store_text(walk->model, thread.name);
+    begin_thread(walk, &thread);
+}
+
+static uint32_t take_frame(struct walk *walk, struct record *record, uint32_t parent)
+{
+    uint64_t id, address;
+
+    record_next_frame(record, &id, &address);
+    uint32_t module = map_find(&walk->process->store->modules, id);
+    if (module == NO_INDEX || (id == MODULE_MARK && address > MARK_KERNEL))
+        return store_mark(walk->model, parent, MARK_UNKNOWN);
+    return store_frame(walk->model, parent, module, id == MODULE_KERNEL ? ~address : address);
+}
+
+static uint32_t take_stack(struct walk *walk, struct record *record)
+{
+    uint32_t node = 0;
+
+    if (record->sample.node > walk->nodes.count) {
+        walk->damaged = walk->nodes_lost = true;
+        node = store_mark(walk->model, 0, MARK_CUT_DAMAGE);
+    } else if (record->sample.node) {
+        node = walk->nodes.at[record->sample.node - 1];
+    }
+    for (uint64_t i = 0; i < record->sample.frame_count; i++) {
+        node = take_frame(walk, record, node);
+        if (!walk->nodes_lost)
+            VEC_PUSH(&walk->nodes, node);
+    }
+    return node ? node : store_mark(walk->model, 0, MARK_NO_STACK);
+}
+
+static bool is_wanted(const struct walk *walk, uint64_t time)
+{
+    const struct filter *filter = &walk->model->filter;
+
+    return walk->thread != NO_INDEX && time >= filter->from &&
+           (!filter->until || time < filter->until);
+}
+
+static void take_sample(struct walk *walk, struct record *record)
+{
+    uint64_t time = walk->process->started + record->sample.time;
+    uint32_t node = walk->model->filter.counters_only ? 0 : take_stack(walk, record);
+    uint32_t event = walk->process->store->sampled[record->sample.event];
+
+    if (!walk->has_thread)
+        begin_thread(walk, &(struct thread){.name = store_text(walk->model, "[unknown thread]"),
+                                            .kind = THREAD_KIND_ORPHAN});
+    if (event != NO_INDEX && is_wanted(walk, time))
+        walk->sink->sample(walk->sink->context,
+                           &(struct tally){walk->thread, node, event, 1, record->sample.weight},
+                           time);
+}
+
+static void take_snapshot(struct walk *walk, const struct record *record)
+{
+    uint64_t time = walk->process->started + record->snapshot.time;
+
+    if (walk->sink->snapshot && walk->has_thread && is_wanted(walk, time))
+        walk->sink->snapshot(walk->sink->context, walk->thread, record, time);
+}
+
+bool walk_process(struct model *model, uint32_t process, const struct walk_sink *sink)
+{
+    struct walk walk = {model, &model->processes.at[process], sink, .process_index = process};
+    struct record_cursor cursor = {.profile = walk.process->store->profile};
+    struct record record;
+
+    while (record_next(&cursor, &record)) {
+        switch (record.type) {
+        case RECORD_SAMPLE:
+            take_sample(&walk, &record);
+            break;
+        case RECORD_THREAD:
+            take_thread(&walk, &record);
+            break;
+        case RECORD_SNAPSHOT:
+            take_snapshot(&walk, &record);
+            break;
+        case RECORD_STREAM:
+            walk.nodes.count = 0;
+            walk.has_thread = walk.nodes_lost = false;
+            break;
+        case RECORD_LOSS:
+            walk.nodes_lost = true;
+            break;
+        default:
+            break;
+        }
+    }
+    free(walk.nodes.at);
+    return !walk.damaged && !cursor.damaged;
+}

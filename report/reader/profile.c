@@ -1,0 +1,134 @@
+/* Reads a profile's header and finds its chunks. */
+#include "report/reader/profile.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "report/util/file.h"
+
+static const char *check_header(const struct format_header *header, size_t size)
+{
+    if (size < sizeof *header)
+        return "it is truncated inside its header";
+    if (memcmp(header->magic, FORMAT_MAGIC, sizeof header->magic) != 0)
+        return "its header is damaged, or it is not a profile";
+    if (header->version > FORMAT_VERSION)
+        return "a newer pmushim wrote it, or it is damaged; read it with that release";
+    if (header->header_size < sizeof *header || header->header_size % FORMAT_ALIGN)
+        return "its header is damaged";
+    return NULL;
+}
+
+static bool is_chunk(const struct format_chunk *chunk)
+{
+    return chunk->check == (FORMAT_CHUNK_CHECK ^ chunk->size ^ chunk->stream) &&
+           chunk->size >= sizeof *chunk && chunk->size % FORMAT_ALIGN == 0 &&
+           chunk->used <= chunk->size - sizeof *chunk;
+}
+
+static int by_stream(const void *left, const void *right)
+{
+    const struct profile_chunk *a = left, *b = right;
+
+    return a->stream != b->stream ? ORDER(a->stream, b->stream) : ORDER(a->start, b->start);
+}
+
+static void find_chunks(struct profile *profile)
+{
+    size_t at = profile->header.header_size;
+    struct format_chunk chunk;
+
+    while (at + sizeof chunk <= profile->size) {
+        memcpy(&chunk, profile->data + at, sizeof chunk);
+        if (!is_chunk(&chunk)) {
+            profile->damaged = true;
+            at += FORMAT_ALIGN;
+            continue;
+        }
+        size_t start = at + sizeof chunk, end = start + chunk.used;
+        if (end > profile->size) {
+            profile->truncated = true;
+            end = profile->size;
+        }
+        VEC_PUSH(&profile->chunks,
+                 (struct profile_chunk){start, end, chunk.stream, profile->damaged});
+        at += chunk.size;
+    }
+    VEC_SORT(&profile->chunks, by_stream);
+}
+
+void profile_adopt(struct profile *profile, const char *path, uint8_t *data, size_t size)
+{
+    struct format_header *header = &profile->header;
+
+    *profile = (struct profile){.path = memory_printf("%s", path), .size = size};
+    profile->data = data;
+    if (size >= sizeof *header)
+        memcpy(header, data, sizeof *header);
+    profile->unusable = check_header(header, size);
+    if (profile->unusable)
+        return;
+    profile->truncated = size < header->used;
+    profile->damaged = header->used < header->header_size;
+    if (!profile->truncated && !profile->damaged)
+        profile->size = header->used;
+    find_chunks(profile);
+}
+
+void profile_read(struct profile *profile, const char *path)
+{
+    struct format_header header = {0};
+    struct stat status;
+    int fd = file_open_regular(path, &status);
+
+    if (fd < 0) {
+        profile_adopt(profile, path, NULL, 0);
+        profile->unusable = fd == -EINVAL ? "it is not a regular file" : strerror(-fd);
+        return;
+    }
+    /* A live file grows, so its header is read first: all that it announces is there by then. */
+    size_t size = file_read_start(fd, &header, sizeof header);
+    size_t header_bytes = size;
+    if (!check_header(&header, size) && fstat(fd, &status) == 0) {
+        size = (size_t)status.st_size;
+        if (header.used >= header.header_size && header.used < size)
+            size = header.used;
+    }
+    uint8_t *data = memory_resize(NULL, size > header_bytes ? size : header_bytes, 1);
+    size = file_read_start(fd, data, size);
+    memcpy(data, &header, header_bytes);
+    close(fd);
+    profile_adopt(profile, path, data, size);
+}
+
+void profile_free(struct profile *profile)
+{
+    free(profile->path);
+    free(profile->data);
+    free(profile->chunks.at);
+}
+
+uint64_t profile_peek_start(const char *path)
+{
+    struct format_header header = {0};
+    struct stat status;
+    int fd = file_open_regular(path, &status);
+
+    if (fd < 0)
+        return 0;
+    size_t size = file_read_start(fd, &header, sizeof header);
+    close(fd);
+    return check_header(&header, size) ? 0 : header.start_realtime;
+}
+
+const char *profile_info(const struct profile *profile, const char *key)
+{
+    struct record_cursor cursor = {.profile = profile};
+    struct record record;
+
+    while (record_next(&cursor, &record) && !profile->chunks.at[cursor.next_chunk - 1].stream)
+        if (record.type == RECORD_INFO && strcmp(record.info.key, key) == 0)
+            return record.info.value;
+    return "";
+}

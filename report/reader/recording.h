@@ -1,0 +1,27 @@
+/* Chooses a run, or all runs, and reads its files into memory. */
+#ifndef PMUSHIM_REPORT_READER_RECORDING_H
+#define PMUSHIM_REPORT_READER_RECORDING_H
+
+#include "report/reader/profile.h"
+
+struct run_choice {
+    const char *path; /* an output folder, a run's own folder, one profile or a pack */
+    const char *run;  /* a run's name, or NULL for the newest */
+    bool all;
+};
+
+/* All zeroes is an empty one. */
+struct recording {
+    VEC(struct profile) profiles;
+    VEC(char *) runs;                /* their names */
+    VEC(char *) notes;               /* lines for the user */
+    struct format_overflow overflow; /* of all the ledgers */
+    char *names;                     /* of a pack: the stored names, as symbols/stored.h has them */
+    char *error;                     /* why recording_open failed */
+};
+
+/* Returns 0, or -1 with error set. Call recording_free either way. */
+int recording_open(struct recording *recording, const struct run_choice *choice);
+void recording_free(struct recording *recording);
+
+#endif

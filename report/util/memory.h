@@ -1,0 +1,46 @@
+/* Allocation for the tool, which ends with a message when memory runs out. */
+#ifndef PMUSHIM_REPORT_UTIL_MEMORY_H
+#define PMUSHIM_REPORT_UTIL_MEMORY_H
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Each result is for free(). */
+__attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *memory_resize(void *old, size_t count, size_t size);
+__attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_printf(const char *format, ...);
+
+/* A growing array; all zeroes is an empty one. Pushing may move it. Release with free(at). */
+#define VEC(type)                                                                                  \
+    struct {                                                                                       \
+        __typeof__(type) *at;                                                                      \
+        size_t count, capacity;                                                                    \
+    }
+
+#define VEC_PUSH(vec, ...)                                                                         \
+    ((vec)->at =                                                                                   \
+         vec_room((vec)->at, (vec)->count, &(vec)->capacity, sizeof(__typeof__(*(vec)->at))),      \
+     (vec)->at[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
+
+#define VEC_EACH(item, vec)                                                                        \
+    for (__typeof__(*(vec)->at) *(item) = (vec)->at; (item) && (item) < (vec)->at + (vec)->count;  \
+         (item)++)
+
+#define VEC_SORT(vec, compare)                                                                     \
+    ((vec)->count > 1 ? qsort((vec)->at, (vec)->count, sizeof(__typeof__(*(vec)->at)), compare)    \
+                      : (void)0)
+
+/* For comparison functions: -1, 0 or 1. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline void *vec_room(void *at, size_t count, size_t *capacity, size_t size)
+{
+    if (at && count < *capacity)
+        return at;
+    *capacity = count + count / 2 + 8;
+    return memory_resize(at, *capacity, size);
+}
+
+#endif

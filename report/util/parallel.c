@@ -1,0 +1,38 @@
+#include "report/util/parallel.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum { MAX_HELPERS = 7 };
+
+struct work {
+    void (*job)(void *context, size_t index);
+    void *context;
+    size_t count;
+    atomic_size_t next;
+};
+
+static void *take_jobs(void *argument)
+{
+    struct work *work = argument;
+
+    for (size_t index = work->next++; index < work->count; index = work->next++)
+        work->job(work->context, index);
+    return NULL;
+}
+
+void parallel_run(size_t count, void (*job)(void *context, size_t index), void *context)
+{
+    struct work work = {job, context, count, 0};
+    pthread_t helpers[MAX_HELPERS];
+    long cores = count > 1 ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
+    size_t started = 0;
+
+    while (started < MAX_HELPERS && started + 1 < count && (long)started + 1 < cores &&
+           pthread_create(&helpers[started], NULL, take_jobs, &work) == 0)
+        started++;
+    take_jobs(&work);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+}

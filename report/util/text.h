@@ -1,0 +1,30 @@
+/* Keeps the names that a host chose from acting as anything but text. A byte that cannot stand as
+ * it is becomes \xNN. */
+#ifndef PMUSHIM_REPORT_UTIL_TEXT_H
+#define PMUSHIM_REPORT_UTIL_TEXT_H
+
+#include <stdio.h>
+
+/* Each returns a copy for free(). */
+char *text_valid(const char *bytes); /* valid UTF-8; control characters stay */
+/* Valid UTF-8 with no control character, and none of the ASCII characters in also. */
+char *text_plain(const char *bytes, const char *also);
+
+/* Writes text_plain(bytes, ""). */
+void text_put(FILE *out, const char *bytes);
+/* Writes the same in at most limit columns, ending in "..." if cut. Returns the columns taken. */
+int text_put_within(FILE *out, const char *bytes, int limit);
+/* The same, filled with spaces to exactly width columns. */
+void text_put_column(FILE *out, const char *bytes, int width);
+int text_width(const char *bytes);
+
+/* Writes "pmushim: ", the message as plain text and a newline to stderr. */
+__attribute__((format(printf, 1, 2))) void text_warn(const char *format, ...);
+
+/* For "%zu thread%s". */
+static inline const char *text_plural(size_t count, const char *ending)
+{
+    return count == 1 ? "" : ending;
+}
+
+#endif
