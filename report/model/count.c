@@ -30,39 +30,49 @@ static uint64_t scale_up(uint64_t value, uint64_t enabled, uint64_t running)
 /* Returns why the thread has no value for one part of an event, or CAUSE_NONE. */
 static uint32_t cell_cause(const struct thread *thread, const struct format_event *event)
 {
-    if (event->cell >= thread->cell_count)
-        return event->cause ? event->cause : CAUSE_UNREADABLE;
-
-    const struct format_cell *cell = &thread->cells[event->cell];
-    return cell->cause                       ? cell->cause
-           : cell->enabled && !cell->running ? CAUSE_PMU_BUSY
-                                             : CAUSE_NONE;
+    if (event->cell < thread->cell_count)
+        return thread->cells[event->cell].cause;
+    return event->cause ? event->cause : CAUSE_UNREADABLE;
 }
 
+/* A thread is on one core PMU at a time, so those parts share its time between them and are scaled
+ * together. Machine-wide parts each have all of the time. */
 static struct count from_cells(const struct model *model, const struct counter *counter,
                                const struct thread *thread)
 {
-    bool was_read = thread->flags & THREAD_FINAL;
+    bool machine = counter->flags & EVENT_MACHINE;
     struct count count = {0};
 
     VEC_EACH (event, &model->processes.at[thread->process].store->counted) {
-        if (event->name != counter->name)
+        bool wanted = !counter->pmu || counter->pmu == event->pmu;
+        if (event->name != counter->name || (machine && !wanted))
             continue;
 
         uint32_t cause = cell_cause(thread, &event->fixed);
-        const struct format_cell *cell = cause ? NULL : &thread->cells[event->fixed.cell];
-        was_read |= !cell || cell->enabled;
-        if (counter->pmu && counter->pmu != event->pmu)
+        if (cause && wanted)
+            count.cause = cause;
+        if (cause)
             continue;
-        if (!cell)
-            return (struct count){.cause = cause};
+
+        const struct format_cell *cell = &thread->cells[event->fixed.cell];
+        count.running += cell->running;
+        if (machine)
+            count.enabled += cell->enabled;
+        else if (cell->enabled > count.enabled)
+            count.enabled = cell->enabled;
+        if (!wanted)
+            continue;
         count.counted = true;
         count.narrowed |= cell->flags & CELL_NARROWED || event->fixed.flags & EVENT_NARROWED;
-        count.value += scale_up(cell->value, cell->enabled, cell->running);
-        count.enabled += cell->enabled;
-        count.running += cell->running;
+        count.value += machine ? scale_up(cell->value, cell->enabled, cell->running) : cell->value;
     }
-    return was_read ? count : (struct count){.cause = CAUSE_UNREADABLE};
+    if (!count.counted || (machine && count.cause))
+        return (struct count){.cause = count.cause};
+    if (!count.running && (count.enabled || !(thread->flags & THREAD_FINAL)))
+        return (struct count){.cause = count.enabled ? CAUSE_PMU_BUSY : CAUSE_UNREADABLE};
+    if (!machine)
+        count.value = scale_up(count.value, count.enabled, count.running);
+    return count;
 }
 
 static struct count from_usage(const struct thread *thread, uint32_t fields)

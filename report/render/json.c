@@ -3,7 +3,7 @@
 #include <jansson.h>
 
 #include "config/cause.h"
-#include "report/model/count.h"
+#include "report/model/metrics.h"
 #include "report/model/table.h"
 #include "report/render/render.h"
 
@@ -189,6 +189,22 @@ static void put_events(FILE *out, const struct model *model)
     fputc(']', out);
 }
 
+static void put_metrics(FILE *out, const struct model *model)
+{
+    struct metrics metrics;
+    json_t *object = json_object();
+
+    metrics_of_run(&metrics, model);
+    VEC_EACH (value, &metrics) {
+        struct span names = value->metric.names, name = span_cut(&names, "|");
+        json_object_setn_new(object, name.at, name.size, json_real(value->value));
+    }
+    fputs(",\n \"metrics\": ", out);
+    json_dumpf(object, out, JSON_REAL_PRECISION(9));
+    json_decref(object);
+    metrics_close(&metrics);
+}
+
 static void put_reasons(FILE *out, const char *key, const uint64_t *counts, unsigned size,
                         const char *(*text)(unsigned))
 {
@@ -231,6 +247,7 @@ int render_json(FILE *out, const struct model *model, const struct render_option
     put_events(out, model);
     fputs(",\n ", out);
     put_counters(out, model, NULL, NULL);
+    put_metrics(out, model);
     fputs(",\n \"processes\": [", out);
     VEC_EACH (process, &model->processes) {
         if (process->stand_in)

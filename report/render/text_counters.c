@@ -1,6 +1,7 @@
 /* The counter table: a row for each thread, or for each command when there are many processes. */
 #include <string.h>
 
+#include "report/model/metrics.h"
 #include "report/render/text_parts.h"
 
 enum { MOST_PROCESSES = 6, MOST_ROWS = 10, NAME_WIDTH = 24, ID_WIDTH = 9, DEFAULT_WIDTH = 120 };
@@ -264,6 +265,25 @@ static void put_remarks(const struct sheet *sheet, size_t index)
                   100 * count_running_share(total));
 }
 
+static void put_metrics(const struct sheet *sheet)
+{
+    const struct page *page = sheet->page;
+    struct metrics metrics;
+
+    metrics_open(&metrics, page->model, total_of(sheet, 0), page->model->elapsed);
+    VEC_EACH (value, &metrics) {
+        struct span names = value->metric.names, name = span_cut(&names, "|");
+        char *text =
+            memory_printf("%s%.*s %.2f%s", value == metrics.at ? "Metrics: " : ", ", SPAN_ALL(name),
+                          value->value, span_find(value->metric.label, "%") ? "" : "%");
+        text_put(page->out, text);
+        free(text);
+    }
+    if (metrics.count)
+        fputc('\n', page->out);
+    metrics_close(&metrics);
+}
+
 void page_counters(const struct page *page)
 {
     const struct model *model = page->model;
@@ -277,6 +297,7 @@ void page_counters(const struct page *page)
     put_tables(&sheet);
     if (sheet.others)
         page_line(page, INK_FAINT, "--threads lists every thread");
+    put_metrics(&sheet);
     for (size_t i = 0; i < model->counters.count; i++)
         put_remarks(&sheet, i);
     if (filter_has_time(&model->filter))
