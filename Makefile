@@ -23,7 +23,7 @@ TOOL := $(BUILD)/pmushim
 
 SHIM_LIBS := -l:libinih.a -ldl -pthread
 TOOL_LIBS := -l:libinih.a -ldl -pthread
-TOOL_LIBS += -ldw -lelf -liberty -ljansson -lm
+TOOL_LIBS += -ldw -lelf -liberty -ljansson -llzma -lz -lm
 
 .PHONY: all clean
 all: $(SHIM) $(TOOL)

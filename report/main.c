@@ -16,6 +16,7 @@ static int cmd_help(int argc, char **argv);
 static const struct command commands[] = {
     {"record", cmd_record, "run a command and profile it"},
     {"report", cmd_report, "show a run: counters, functions and call trees, or export it"},
+    {"pack", cmd_pack, "write a run and its names to one file, to read on another machine"},
     {"help", cmd_help, "show this list, or the options of one command"},
 };
 

@@ -127,12 +127,9 @@ static void take_module(struct model *model, struct process_store *store,
 static void add_fixed_modules(struct model *model, struct process_store *store)
 {
     const char *name = store_text(model, "[kernel]");
+    const char *boot = profile_info(store->profile, INFO_BOOT_ID);
     struct module kernel = {
-        name,
-        name,
-        {.kind = BINARY_KERNEL, .path = profile_info(store->profile, INFO_BOOT_ID)},
-        0,
-        0};
+        .name = name, .path = name, .id = {.kind = BINARY_KERNEL, .path = boot}};
 
     map_intern(&store->modules, MODULE_NONE, MODEL_MODULE_GENERATED);
     map_intern(&store->modules, MODULE_MARK, MODEL_MODULE_MARKS);

@@ -79,6 +79,7 @@ struct module {
     struct binary_id id;
     uint16_t flags; /* MODULE_MAIN ... */
     uint64_t bias;  /* in the first process that loaded it */
+    bool named;     /* model_name had its symbols */
 };
 
 enum { MODEL_MODULE_MARKS, MODEL_MODULE_GENERATED };

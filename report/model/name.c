@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "report/model/store.h"
-#include "report/symbols/names.h"
+#include "report/model/stored_names.h"
 #include "report/util/parallel.h"
 
 struct job {
@@ -17,6 +17,7 @@ struct namer {
     const struct naming *naming;
     VEC(struct job) jobs;
     struct pool functions;
+    json_t *stored; /* a pack's names, or NULL */
 };
 
 static int by_address(const void *left, const void *right)
@@ -53,15 +54,17 @@ static void run_job(void *context, size_t index)
     const struct namer *namer = context;
     const struct naming *naming = namer->naming;
     struct job *job = &namer->jobs.at[index];
-    const struct module *module = &namer->model->modules.at[job->module];
+    struct module *module = &namer->model->modules.at[job->module];
 
     if (module->id.kind == BINARY_NONE)
         return;
     if (naming->progress)
         naming->progress(module->name, index, namer->jobs.count);
     VEC_SORT(&job->names.places, by_address);
-    names_find(&job->names, &module->id,
-               &(struct name_search){naming->symfs, naming->inlines || naming->lines});
+    if (!stored_names_find(namer->stored, module, &job->names))
+        names_find(&job->names, &module->id,
+                   &(struct name_search){naming->symfs, naming->inlines || naming->lines});
+    module->named = !job->names.problem;
 }
 
 static uint32_t add_function(struct namer *namer, struct function function)
@@ -171,6 +174,8 @@ void model_name(struct model *model, const struct naming *naming)
 {
     struct namer namer = {.model = model, .naming = naming};
 
+    if (model->recording.names)
+        namer.stored = json_loads(model->recording.names, 0, NULL);
     plan_jobs(&namer);
     parallel_run(namer.jobs.count, run_job, &namer);
     VEC_EACH (job, &namer.jobs) {
@@ -182,6 +187,7 @@ void model_name(struct model *model, const struct naming *naming)
                                      job->names.problem));
         names_free(&job->names);
     }
+    json_decref(namer.stored);
     free(namer.jobs.at);
     pool_free(&namer.functions);
     if (model->filter.symbols || model->filter.modules)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "report/reader/folder.h"
+#include "report/reader/pack.h"
 #include "report/util/file.h"
 #include "report/util/parallel.h"
 #include "report/util/text.h"
@@ -231,10 +232,10 @@ int recording_open(struct recording *recording, const struct run_choice *choice)
     struct stat status;
 
     *recording = (struct recording){0};
-    if (stat(choice->path, &status) == 0 && !S_ISDIR(status.st_mode))
-        read_file(recording, choice->path);
-    else
+    if (stat(choice->path, &status) != 0 || S_ISDIR(status.st_mode))
         read_folder(recording, choice);
+    else if (!pack_read(recording, choice))
+        read_file(recording, choice->path);
     return recording->error ? -1 : 0;
 }
 

@@ -16,7 +16,7 @@ struct recording {
     VEC(char *) runs;                /* their names */
     VEC(char *) notes;               /* lines for the user */
     struct format_overflow overflow; /* of all the ledgers */
-    char *names;                     /* of a pack: the stored names, as symbols/stored.h has them */
+    char *names;                     /* of a pack: see model/stored_names.h */
     char *error;                     /* why recording_open failed */
 };
 

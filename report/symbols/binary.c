@@ -131,6 +131,14 @@ Elf_Scn *binary_section(Elf *elf, const char *name, GElf_Shdr *header)
     return NULL;
 }
 
+bool binary_has_dwarf(Elf *elf)
+{
+    GElf_Shdr header;
+
+    return binary_section(elf, ".debug_info", &header) ||
+           binary_section(elf, ".zdebug_info", &header);
+}
+
 const uint8_t *binary_bytes(Elf *elf, uint64_t address, size_t *size)
 {
     size_t file_size;

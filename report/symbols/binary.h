@@ -37,6 +37,8 @@ bool binary_has_id(const struct binary *binary, const struct binary_id *id);
 /* Returns the section of that name if it has contents, else NULL. elf may be NULL. */
 Elf_Scn *binary_section(Elf *elf, const char *name, GElf_Shdr *header);
 
+bool binary_has_dwarf(Elf *elf);
+
 /* Returns the file's bytes at an ELF address and sets how many follow, or returns NULL. */
 const uint8_t *binary_bytes(Elf *elf, uint64_t address, size_t *size);
 

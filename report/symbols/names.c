@@ -3,6 +3,8 @@
 #include <libiberty/demangle.h>
 #include <string.h>
 
+#include "report/symbols/debug_file.h"
+
 size_t names_first_from(const struct names *names, uint64_t address)
 {
     size_t low = 0, high = names->places.count;
@@ -28,17 +30,39 @@ const char *names_readable(struct names *names, const char *symbol)
     return name;
 }
 
+static void find_in_files(struct names *names, const struct binary_id *id,
+                          const struct name_search *search)
+{
+    struct binary loaded, debug = {0}, mini = {0};
+    GElf_Shdr header;
+
+    names->problem = binary_open(&loaded, id, search->symfs);
+
+    bool has_symbols = binary_section(loaded.elf, ".symtab", &header);
+    /* A debug file of the right build gives names even when the binary is gone. */
+    if ((!has_symbols || (search->source && !binary_has_dwarf(loaded.elf))) &&
+        debug_file_open(&debug, id, loaded.elf, search->symfs))
+        names->problem = NULL;
+    else if (!has_symbols)
+        debug_file_open_mini(&mini, loaded.elf);
+
+    Elf *files[] = {loaded.elf, debug.elf, mini.elf};
+    Elf *described = binary_has_dwarf(loaded.elf) ? loaded.elf : debug.elf;
+    names_from_symbols(names, files, sizeof files / sizeof(Elf *));
+    names_from_plt(names, loaded.elf);
+    if (search->source && described)
+        names_from_dwarf(names, described, search->symfs);
+    binary_close(&mini);
+    binary_close(&debug);
+    binary_close(&loaded);
+}
+
 void names_find(struct names *names, const struct binary_id *id, const struct name_search *search)
 {
-    struct binary binary;
-
-    if (id->kind == BINARY_KERNEL) {
+    if (id->kind == BINARY_KERNEL)
         names_from_kernel(names, id->path);
-        return;
-    }
-    names->problem = binary_open(&binary, id, search->symfs);
-    names_from_symbols(names, &binary.elf, 1);
-    binary_close(&binary);
+    else
+        find_in_files(names, id, search);
 }
 
 void names_free(struct names *names)

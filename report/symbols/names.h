@@ -6,6 +6,8 @@
 #include "report/symbols/binary.h"
 #include "report/util/map.h"
 
+enum { NAMES_MAX_NESTING = 512 }; /* of inlined calls */
+
 /* A line of source in one function. */
 struct source_line {
     const char *inlined; /* the function's name; NULL for the outermost, which has the symbol's */
@@ -47,7 +49,7 @@ const char *names_readable(struct names *names, const char *symbol);
 void names_from_symbols(struct names *names, Elf *const *files, size_t count);
 void names_from_unwind_table(struct names *names, Elf *elf);
 void names_from_plt(struct names *names, Elf *elf);
-void names_from_dwarf(struct names *names, Elf *elf);
+void names_from_dwarf(struct names *names, Elf *elf, const char *symfs);
 void names_from_kernel(struct names *names, const char *boot_id);
 
 #endif

@@ -1,0 +1,100 @@
+#include "report/model/stored_names.h"
+
+#include <inttypes.h>
+
+#include "report/util/text.h"
+
+static char *module_key(const struct module *module)
+{
+    char id[BUILD_ID_TEXT_SIZE];
+    char *path = text_valid(module->id.path);
+
+    binary_id_text(&module->id, id);
+    char *key = memory_printf("%s %" PRIu64 " %" PRIu64 " %s", id, module->id.file_size,
+                              module->id.file_mtime, path);
+    free(path);
+    return key;
+}
+
+static json_t *dump_location(const struct model *model, const struct location *location)
+{
+    const struct frame *frames = &model->frames.at[location->first_frame];
+    const struct function *outer = &model->functions.at[frames->function];
+    json_t *lines = json_array();
+
+    for (size_t i = 0; i < location->frame_count && (frames->file || location->frame_count > 1);
+         i++)
+        json_array_append_new(
+            lines, json_pack("[s?s?I]", i ? model->functions.at[frames[i].function].name : NULL,
+                             frames[i].file, (json_int_t)frames[i].line));
+    return json_pack("[IIIs?o]", (json_int_t)location->address, (json_int_t)location->start,
+                     (json_int_t)location->size, outer->kind == FUNCTION_NAMED ? outer->name : NULL,
+                     lines);
+}
+
+char *stored_names_dump(const struct model *model)
+{
+    json_t *stored = json_object();
+    json_t **places = memory_zeroed(model->modules.count, sizeof(json_t *));
+
+    VEC_EACH (location, &model->locations) {
+        const struct module *module = &model->modules.at[location->module];
+        if (!module->named)
+            continue;
+        if (!places[location->module]) {
+            char *key = module_key(module);
+            places[location->module] = json_array();
+            json_object_set(stored, key, places[location->module]);
+            free(key);
+        }
+        json_array_append_new(places[location->module], dump_location(model, location));
+    }
+
+    char *text = json_dumps(stored, JSON_COMPACT);
+    for (size_t i = 0; i < model->modules.count; i++)
+        json_decref(places[i]);
+    free(places);
+    json_decref(stored);
+    return text;
+}
+
+static uint64_t number_at(const json_t *array, size_t index)
+{
+    return (uint64_t)json_integer_value(json_array_get(array, index));
+}
+
+static const char *text_at(const json_t *array, size_t index)
+{
+    return json_string_value(json_array_get(array, index));
+}
+
+static void fill_place(struct place *place, const json_t *stored)
+{
+    const json_t *lines = json_array_get(stored, 4);
+
+    place->start = number_at(stored, 1);
+    place->size = number_at(stored, 2);
+    place->name = text_at(stored, 3);
+    place->lines.count = 0;
+    for (size_t i = 0; i < json_array_size(lines) && i < NAMES_MAX_NESTING; i++) {
+        const json_t *line = json_array_get(lines, i);
+        if (!i || text_at(line, 0))
+            VEC_PUSH(&place->lines, (struct source_line){text_at(line, 0), text_at(line, 1),
+                                                         (uint32_t)number_at(line, 2)});
+    }
+}
+
+bool stored_names_find(const json_t *stored, const struct module *module, struct names *names)
+{
+    char *key = module_key(module);
+    const json_t *places = json_object_get(stored, key);
+
+    free(key);
+    for (size_t i = 0; i < json_array_size(places); i++) {
+        const json_t *place = json_array_get(places, i);
+        size_t at = names_first_from(names, number_at(place, 0));
+        if (at < names->places.count && names->places.at[at].address == number_at(place, 0))
+            fill_place(&names->places.at[at], place);
+    }
+    return places != NULL;
+}

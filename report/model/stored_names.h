@@ -1,0 +1,17 @@
+/* The names that a pack carries in place of the binaries. They are a JSON object with a member for
+ * each module: an array of [address, start, size, name, [[inlined, file, line], ...]]. */
+#ifndef PMUSHIM_REPORT_MODEL_STORED_NAMES_H
+#define PMUSHIM_REPORT_MODEL_STORED_NAMES_H
+
+#include <jansson.h>
+
+#include "report/model/model.h"
+#include "report/symbols/names.h"
+
+/* Returns the text, for free(), from a model that was named with inlines and lines. */
+char *stored_names_dump(const struct model *model);
+
+/* Fills names from the parsed text, which may be NULL. Returns false if it lacks the module. */
+bool stored_names_find(const json_t *stored, const struct module *module, struct names *names);
+
+#endif
