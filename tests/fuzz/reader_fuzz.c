@@ -1,0 +1,75 @@
+/* Any bytes, as a profile, through the model and the formats that need no binaries. */
+#include <string.h>
+
+#include "report/model/calls.h"
+#include "report/model/timeline.h"
+#include "report/render/render.h"
+#include "tests/unit/profile_builder.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Chance seldom gets past a chunk's check, so other input becomes the records of a valid chunk. */
+static void make_profile(struct profile *profile, const uint8_t *data, size_t size)
+{
+    struct builder built;
+
+    if (size >= sizeof FORMAT_MAGIC && memcmp(data, FORMAT_MAGIC, sizeof FORMAT_MAGIC) == 0) {
+        profile_adopt(profile, "fuzz.pmu", memcpy(memory_zeroed(size, 1), data, size), size);
+        return;
+    }
+    builder_begin(&built, 1, "fuzz");
+    builder_chunk(&built, 1);
+    for (size_t i = 0; i < size; i++)
+        VEC_PUSH(&built.bytes, data[i]);
+    builder_finish(&built);
+    profile_adopt(profile, "fuzz.pmu", memory_resize(built.bytes.at, built.bytes.count, 1),
+                  built.bytes.count);
+}
+
+static void count_sample(void *context, const struct tally *sample, uint64_t time)
+{
+    (void)time;
+    *(uint64_t *)context += sample->samples;
+}
+
+static void render(const struct model *model, unsigned choice)
+{
+    const struct render_options options = {
+        .sort = {KEY_TID, KEY_DSO, KEY_SYM},
+        .keys = KEY_TID | KEY_DSO | KEY_SYM,
+        .columns = choice & 1 ? COLUMNS_SELF : COLUMNS_BOTH,
+        .graph = {.shown = true, .callee_first = choice & 2, .threshold = 5},
+        .limit = 3,
+        .width = 80,
+    };
+    FILE *out = fopen("/dev/null", "we");
+
+    render_text(out, model, &options);
+    render_json(out, model, &options);
+    render_folded(out, model, &options);
+    fclose(out);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct recording recording = {0};
+    struct profile profile;
+    struct model model;
+    uint64_t samples = 0;
+
+    make_profile(&profile, data, size);
+    VEC_PUSH(&recording.profiles, profile);
+    if (model_load(&model, &recording, &(struct filter){.hide_kernel = size & 4}) == 0) {
+        /* The input must not choose files for the test to open. */
+        VEC_EACH (module, &model.modules)
+            module->id.kind = BINARY_NONE;
+        model_name(&model, &(struct naming){0});
+        render(&model, (unsigned)size);
+        model.filter.counters_only = true;
+        timeline_visit(&model, &(struct timeline_visitor){count_sample, NULL, &samples});
+        if (samples != model.coverage.samples)
+            abort();
+    }
+    model_free(&model);
+    return 0;
+}
