@@ -17,6 +17,9 @@ static const struct command commands[] = {
     {"record", cmd_record, "run a command and profile it"},
     {"report", cmd_report, "show a run: counters, functions and call trees, or export it"},
     {"pack", cmd_pack, "write a run and its names to one file, to read on another machine"},
+    {"list", cmd_list, "show the events and metrics of this machine"},
+    {"doctor", cmd_doctor, "say what this machine allows, and how to get the rest"},
+    {"stat", cmd_stat, "run a command and count its events"},
     {"help", cmd_help, "show this list, or the options of one command"},
 };
 

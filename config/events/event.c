@@ -44,7 +44,7 @@ static void drop_repeats(struct parser *parser)
              twin->attr.config2 != event->attr.config2 ||
              twin->attr.exclude_user != event->attr.exclude_user ||
              twin->attr.exclude_kernel != event->attr.exclude_kernel ||
-             (!event->kernel_only && twin->attr.config1 != event->attr.config1)))
+             (!event->probed && twin->attr.config1 != event->attr.config1)))
             parser_fail(parser, "two events are named", span_of(event->name), "",
                         "give each its own name");
         if (!twin && kept++ != i)

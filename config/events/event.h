@@ -35,6 +35,7 @@ struct event {
     uint8_t core;     /* 1 + the index of its PMU where a machine has several kinds of core, or 0 */
     uint8_t parts;    /* on the first of the neighbours that one name stands for: how many */
     const char *cpus; /* of an EVENT_MACHINE event, as sysfs lists them: "0,28-31" */
+    const char *probed; /* the path or function that a probe's config1 points to */
     double scale;
     char name[EVENT_NAME_MAX]; /* as shown; the parts of one event on several PMUs share it */
     char pmu[EVENT_WORD_MAX];  /* set on such parts */

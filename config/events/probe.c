@@ -100,7 +100,7 @@ static void aim_kprobe(struct parser *parser, struct event *event, struct span *
 
     if (!read_place(parser, &function, &offset))
         return;
-    event->attr.config1 = function.size ? (uintptr_t)parser_keep(parser, function) : 0;
+    event->probed = function.size ? parser_keep(parser, function) : NULL;
     event->attr.config2 = offset;
 }
 
@@ -129,7 +129,7 @@ static void aim_uprobe(struct parser *parser, struct event *event, struct span *
     const char *why = function.size ? elf_function_offset(path, function, &start) : NULL;
     if (why)
         parser_fail(parser, "cannot probe", function, "", why);
-    event->attr.config1 = (uintptr_t)path;
+    event->probed = path;
     event->attr.config2 = start + offset;
 }
 
@@ -148,5 +148,6 @@ bool resolve_probe(struct parser *parser, struct span *letters)
     event->kernel_only = true;
     event_marks_place(parser, event);
     (strcmp(kind->pmu, "kprobe") == 0 ? aim_kprobe : aim_uprobe)(parser, event, letters);
+    event->attr.config1 = (uintptr_t)event->probed;
     return true;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "config/events/catalog.h"
+#include "config/events/generic.h"
 #include "config/events/parser.h"
 #include "config/events/pmu.h"
 #include "config/files.h"
@@ -20,6 +21,17 @@ static bool is_modifiers(struct span text)
     return !text.size;
 }
 
+static const char *tracepoint_remedy(const struct parser *parser)
+{
+    int tracefs = tracefs_open(parser->settings->sysfs);
+
+    folder_close(tracefs);
+    if (tracefs >= 0)
+        return "see `pmushim list tracepoint`";
+    return tracefs == -EACCES ? "a tracepoint needs the right to read /sys/kernel/tracing"
+                              : "a tracepoint needs `mount -t tracefs nodev /sys/kernel/tracing`";
+}
+
 static bool fail_unknown(struct parser *parser, struct span text)
 {
     struct span rest = text;
@@ -29,17 +41,14 @@ static bool fail_unknown(struct parser *parser, struct span text)
 
     if (!name.size)
         return parser_fail(parser, "no event before", text, "", "write one, as in cycles:u");
-    if (!is_modifiers(second)) {
-        int tracefs = tracefs_open(parser->settings->sysfs);
-        folder_close(tracefs);
+    bool is_long = !is_modifiers(second);
+    /* Manuals print names in capitals, and tracepoints have none. */
+    if (is_long && *name.at == folded(*name.at)) {
         name = span_first(text, name.size + 1 + second.size);
-        if (tracefs == -EACCES)
-            remedy = "see `pmushim list`; a tracepoint needs the right to read /sys/kernel/tracing";
-        else if (tracefs < 0)
-            remedy = "see `pmushim list`; a tracepoint needs `mount -t tracefs nodev "
-                     "/sys/kernel/tracing`";
-    } else if (span_find(name, ".") < name.size) {
-        remedy = vendor_available() ? "see `pmushim list`; for a new CPU, use --event-files"
+        remedy = tracepoint_remedy(parser);
+    } else if (is_long || span_find(name, ".") < name.size) {
+        name = is_long ? text : name;
+        remedy = vendor_available() ? "see `pmushim list vendor`; for a new CPU, use --event-files"
                                     : "vendor names need libpfm4, or --event-files";
     } else if (is_digit(*name.at)) {
         remedy = "a raw code is written as r3c";
@@ -77,25 +86,33 @@ bool resolve_alias(struct parser *parser, struct span name)
     return found;
 }
 
+/* A generic name may be written with underscores, but Arm's cpu_cycles and Intel's LLC_MISSES are
+ * events of their own. */
+static bool may_be_vendors(struct span name)
+{
+    const struct generic_event *generic = generic_find(name);
+
+    return span_find(name, "_") < name.size && !(generic && generic->type == PERF_TYPE_SOFTWARE);
+}
+
 bool resolve_name(struct parser *parser, struct span *letters)
 {
     struct span rest = *letters;
     struct span name = span_cut(&rest, ":");
-    /* Followed by a word, as in "branch:x", it is the start of a longer name. */
+    /* Followed by a word, as in L1D:REPLACEMENT, it is first taken for part of a longer name. */
     bool plain = is_modifiers(span_first(rest, span_find(rest, ":")));
+    bool found = false;
 
     if (!name.size)
         return false;
-    if (!plain && resolve_tracepoint(parser, letters))
+    if (!plain && (resolve_tracepoint(parser, letters) || resolve_vendor(parser, letters)))
         return true;
-    if (resolve_generic(parser, name) || resolve_alias(parser, name) ||
-        (plain && resolve_sysfs_name(parser, name))) {
-        *letters = rest;
+    if (!may_be_vendors(name))
+        found = resolve_generic(parser, name);
+    found = found || resolve_alias(parser, name) || resolve_sysfs_name(parser, name);
+    if (!found && plain && resolve_vendor(parser, letters))
         return true;
-    }
-    if (resolve_vendor(parser, letters))
-        return true;
-    if (plain || !resolve_sysfs_name(parser, name))
+    if (!found && !resolve_generic(parser, name))
         return false;
     *letters = rest;
     return true;

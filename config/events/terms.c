@@ -23,7 +23,7 @@ struct term {
 };
 
 /* perf takes these for each event; here they are settings, or have no bearing. */
-static const char idle_terms[] = "call-graph|stack-size|time|inherit|percore|metric-id";
+static const char idle_terms[] = "call-graph|stack-size|time|inherit|no-inherit|percore|metric-id";
 
 static bool term_next(struct span *rest, struct term *term)
 {

@@ -5,6 +5,9 @@
 enum { STATUS_OK = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
 int cmd_record(int argc, char **argv);
+int cmd_list(int argc, char **argv);
+int cmd_doctor(int argc, char **argv);
+int cmd_stat(int argc, char **argv);
 
 int cmd_pack(int argc, char **argv);
 int cmd_report(int argc, char **argv);

@@ -1,14 +1,11 @@
 /* pmushim record: runs a command under the shim. */
-#include <err.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "config/files.h"
 #include "report/cmd/child.h"
 #include "report/cmd/command.h"
 #include "report/cmd/obstacle.h"
 #include "report/cmd/setup.h"
+#include "report/util/text.h"
 
 static const struct flag_syntax syntax = {
     .usage = "record [OPTIONS] [--] COMMAND [ARGUMENTS]",
@@ -20,16 +17,15 @@ static const struct flag_syntax syntax = {
             {NULL, 'g', .help = "record call graphs, which is the default"}},
 };
 
-static bool has_profile(const char *output, const char *run)
+static bool has_profile(const struct settings *settings)
 {
-    int parent = folder_open(AT_FDCWD, output);
-    struct folder_walk walk = {.folder = folder_open(parent, run)};
-    bool found = false;
+    char *run = memory_printf("%s/%s", settings->output, settings->run);
+    struct path_list profiles = {0};
 
-    for (const char *name; !found && (name = folder_next(&walk));)
-        found = strrchr(name, '.') && !strcmp(strrchr(name, '.'), FORMAT_PROFILE_SUFFIX);
-    folder_close(walk.folder);
-    folder_close(parent);
+    folder_list(&profiles, run, "*" FORMAT_PROFILE_SUFFIX, 1);
+    bool found = profiles.count > 0;
+    path_list_free(&profiles);
+    free(run);
     return found;
 }
 
@@ -37,27 +33,27 @@ static void say_where(const struct setup *setup, bool explained)
 {
     const struct settings *settings = &setup->settings;
     const char *output = settings->output;
-    bool stored = has_profile(output, settings->run);
+    bool stored = has_profile(settings);
     bool plain = !strpbrk(output, " \t\"$&;<>|()*?");
-    glob_t fallbacks;
+    struct path_list fallbacks = {0};
 
     setup_find_fallbacks(setup, &fallbacks);
     if (stored && !settings->quiet && !settings->origin[SETTING_OUTPUT])
-        warnx("recorded %s/%s; see it with `pmushim report`", output, settings->run);
+        text_warn("recorded %s/%s; see it with `pmushim report`", output, settings->run);
     else if (stored && !settings->quiet)
-        warnx("recorded %s/%s; see it with `pmushim report %s%s%s`", output, settings->run,
-              plain ? "" : "'", output, plain ? "" : "'");
-    for (size_t i = 0; i < fallbacks.gl_pathc; i++) {
-        char *folder = fallbacks.gl_pathv[i];
+        text_warn("recorded %s/%s; see it with `pmushim report %s%s%s`", output, settings->run,
+                  plain ? "" : "'", output, plain ? "" : "'");
+    for (size_t i = 0; i < fallbacks.count; i++) {
+        char *folder = fallbacks.at[i];
         *strrchr(folder, '/') = '\0';
-        warnx("%s could not write to %s, and used %s; see it with `pmushim report %s`",
-              stored ? "some processes" : "the command", output, folder, stored ? output : folder);
+        text_warn("%s could not write to %s, and used %s; see it with `pmushim report %s`",
+                  stored ? "some processes" : "the command", output, folder,
+                  stored ? output : folder);
     }
-    if (!stored && !fallbacks.gl_pathc && !explained)
-        warnx(
-            "nothing was recorded; check that %s or %s can be written to, or see `pmushim doctor`",
-            output, temporary_folder());
-    globfree(&fallbacks);
+    if (!stored && !fallbacks.count && !explained)
+        text_warn("nothing was recorded; check that %s can be written to, or see `pmushim doctor`",
+                  output);
+    path_list_free(&fallbacks);
 }
 
 static int record(struct setup *setup)
@@ -66,7 +62,7 @@ static int record(struct setup *setup)
     struct child child;
 
     if (!command[0]) {
-        warnx("record needs a command, as in `pmushim record -- ./app`");
+        text_warn("record needs a command, as in `pmushim record -- ./app`");
         return STATUS_USAGE;
     }
     if (!setup_load(setup, command[0]) || !setup_events(setup))
@@ -85,11 +81,5 @@ static int record(struct setup *setup)
 
 int cmd_record(int argc, char **argv)
 {
-    static struct setup setup;
-    int status = flags_parse(&setup.flags, &syntax, argc, argv);
-
-    if (status == FLAGS_GO_ON)
-        status = record(&setup);
-    flags_free(&setup.flags);
-    return status;
+    return setup_run(&syntax, argc, argv, record);
 }

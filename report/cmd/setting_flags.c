@@ -1,6 +1,5 @@
 #include "report/cmd/setting_flags.h"
 
-#include <err.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +7,8 @@
 
 #include "config/suggest.h"
 #include "report/cmd/command.h"
+#include "report/util/memory.h"
+#include "report/util/text.h"
 
 enum { ROWS_MAX = SETTING_IDS + OWN_FLAGS_MAX + 1, FIRST_ROW = 256, HELP_COLUMN = 30 };
 
@@ -20,7 +21,7 @@ struct rows {
 static void print_problem(void *context, const char *line)
 {
     (void)context;
-    warnx("%s", line);
+    text_warn("%s", line);
 }
 
 const struct problem_sink problems_to_stderr = {print_problem, NULL};
@@ -93,12 +94,8 @@ void flags_set(struct flags *flags, enum setting_id id, const char *value)
     char *old = flags->setting[id];
     bool joins = old && (type == TYPE_LIST || type == TYPE_DEFINITIONS);
 
-    if (asprintf(&flags->setting[id], "%s%s%s", joins ? old : "",
-                 !joins              ? ""
-                 : type == TYPE_LIST ? ","
-                                     : ";",
-                 value) < 0)
-        err(STATUS_FAILED, "cannot keep the options");
+    flags->setting[id] = joins ? memory_printf("%s%c%s", old, type == TYPE_LIST ? ',' : ';', value)
+                               : memory_printf("%s", value);
     free(old);
 }
 
@@ -143,7 +140,7 @@ int flags_parse(struct flags *flags, const struct flag_syntax *syntax, int argc,
             return print_help(syntax, &rows);
         const struct own_flag *row = &rows.row[index];
         if (row->is_synonym && row->argument && !span_trim(span_of(optarg)).size) {
-            warnx("--%s is empty; give a value, or leave the option out", row->name);
+            text_warn("--%s is empty; give a value, or leave the option out", row->name);
             return STATUS_USAGE;
         }
         if (row->is_synonym)

@@ -14,6 +14,7 @@
 #include "config/load.h"
 #include "config/run_name.h"
 #include "report/cmd/command.h"
+#include "report/util/text.h"
 
 #define SHIM_NAME "libpmushim.so"
 
@@ -22,6 +23,20 @@
 #else
 #define MULTIARCH "x86_64-linux-gnu"
 #endif
+
+int setup_run(const struct flag_syntax *syntax, int argc, char **argv,
+              int (*run)(struct setup *setup))
+{
+    struct setup *setup = memory_zeroed(1, sizeof *setup);
+    int status = flags_parse(&setup->flags, syntax, argc, argv);
+
+    if (status == FLAGS_GO_ON)
+        status = run(setup);
+    flags_free(&setup->flags);
+    event_files_free(&setup->files);
+    free(setup);
+    return status;
+}
 
 bool setup_load(struct setup *setup, const char *program)
 {
@@ -37,11 +52,12 @@ bool setup_load(struct setup *setup, const char *program)
                             &problems_to_stderr))
         return false;
     if (stat(settings->config, &status) == 0 && S_ISFIFO(status.st_mode)) {
-        warnx("%s is a pipe, but each process reads the settings again; save them in a file",
-              settings->config);
+        text_warn("%s is a pipe, but each process reads the settings again; save them in a file",
+                  settings->config);
         return false;
     }
-    return true;
+    return !settings->event_files[0] || (event_files_load(&setup->files, settings) &&
+                                         event_files_define(&setup->files, settings));
 }
 
 bool setup_events(struct setup *setup)
@@ -71,10 +87,9 @@ bool shim_find(char path[PATH_MAX])
 
 static void export_joined(const char *variable, const char *first, char separator, const char *rest)
 {
-    char *value;
+    char *value = memory_printf("%s%.*s%s", first, *first && *rest, &separator, rest);
 
-    if (asprintf(&value, "%s%.*s%s", first, *first && *rest, &separator, rest) < 0 ||
-        setenv(variable, value, 1) != 0)
+    if (setenv(variable, value, 1) != 0)
         err(STATUS_FAILED, "cannot set %s", variable);
     free(value);
 }
@@ -91,12 +106,12 @@ static bool export_shim(void)
     char path[PATH_MAX];
 
     if (!shim_find(path)) {
-        warnx("cannot find " SHIM_NAME
-              " beside pmushim or in ../lib; build or install them together");
+        text_warn("cannot find " SHIM_NAME
+                  " beside pmushim or in ../lib; build or install them together");
         return false;
     }
     if (strchr(path, ':')) {
-        warnx("the loader cannot preload %s, whose path has a colon; move it", path);
+        text_warn("the loader cannot preload %s, whose path has a colon; move it", path);
         return false;
     }
     /* LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not. */
@@ -153,33 +168,17 @@ void setup_name_run(struct setup *setup, const char *command, bool keep)
     export_setting(settings, SETTING_RUN);
 }
 
-const char *temporary_folder(void)
+void setup_find_fallbacks(const struct setup *setup, struct path_list *found)
 {
-    const char *folder = getenv("TMPDIR");
+    struct path_list folders = {0};
 
-    return folder && *folder == '/' ? folder : "/tmp";
-}
-
-static char *put_literal(char *pattern, const char *text)
-{
-    for (; *text; text++) {
-        if (strchr("*?[\\", *text))
-            *pattern++ = '\\';
-        *pattern++ = *text;
+    folder_list_fallbacks(&folders, true);
+    VEC_EACH (folder, &folders) {
+        char *run = memory_printf("%s/%s", *folder, setup->settings.run);
+        if (access(run, F_OK) == 0)
+            VEC_PUSH(found, run);
+        else
+            free(run);
     }
-    *pattern = '\0';
-    return pattern;
-}
-
-void setup_find_fallbacks(const struct setup *setup, glob_t *found)
-{
-    const char *folders[] = {temporary_folder(), "/tmp"};
-    char pattern[2 * (PATH_MAX + SETTINGS_RUN_MAX) + 32];
-
-    *found = (glob_t){0};
-    for (size_t i = strlen(folders[0]) >= PATH_MAX || !strcmp(folders[0], folders[1]); i < 2; i++) {
-        char *at = stpcpy(put_literal(pattern, folders[i]), "/" FORMAT_FALLBACK_PREFIX "[0-9]*/");
-        put_literal(at, setup->settings.run);
-        glob(pattern, found->gl_pathc ? GLOB_APPEND : 0, NULL, found);
-    }
+    path_list_free(&folders);
 }

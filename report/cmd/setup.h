@@ -2,17 +2,21 @@
 #ifndef PMUSHIM_REPORT_CMD_SETUP_H
 #define PMUSHIM_REPORT_CMD_SETUP_H
 
-#include <glob.h>
-
 #include "config/events/event.h"
+#include "report/cmd/event_files.h"
 #include "report/cmd/setting_flags.h"
+#include "report/reader/folder.h"
 
-/* Too large for a stack; it must start zeroed. */
 struct setup {
     struct flags flags;
     struct settings settings;
     struct event_list counted, sampled;
+    struct event_files files;
 };
+
+/* Parses a command line, and returns the status of run. */
+int setup_run(const struct flag_syntax *syntax, int argc, char **argv,
+              int (*run)(struct setup *setup));
 
 /* Loads the settings for a program, under setup->flags. These print any mistake and return false.
  */
@@ -28,10 +32,7 @@ bool setup_export(const struct setup *setup);
 /* Names a new run for a command, unless keep is set and the user named it, and exports the name. */
 void setup_name_run(struct setup *setup, const char *command, bool keep);
 
-/* Finds the folders that stand in for a run's, of every user that it ran as. Call globfree. */
-void setup_find_fallbacks(const struct setup *setup, glob_t *found);
-
-/* $TMPDIR, or /tmp. */
-const char *temporary_folder(void);
+/* Adds the folders that stand in for the run's own, of every user that it ran as. */
+void setup_find_fallbacks(const struct setup *setup, struct path_list *found);
 
 #endif

@@ -1,0 +1,93 @@
+#include "report/cmd/stat_inside.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "config/files.h"
+#include "report/cmd/child.h"
+#include "report/util/text.h"
+
+enum { PATIENCE_NS = 50000000, POLL_US = 1000 };
+
+bool inside_open(struct setup *setup)
+{
+    const char *folders[] = {getenv("TMPDIR"), "/tmp", "/dev/shm", "."};
+    char *output = setup->settings.output;
+    bool made = false;
+
+    for (size_t i = 0; i < COUNT_OF(folders) && !made; i++)
+        made = folders[i] && *folders[i] &&
+               snprintf(output, PATH_MAX, "%s/pmushim-stat-XXXXXX", folders[i]) < PATH_MAX &&
+               mkdtemp(output);
+    if (!made) {
+        text_warn("cannot make a temporary folder: %s; set TMPDIR to one that can be written to",
+                  strerror(errno));
+        return false;
+    }
+    if (setup_export(setup))
+        return true;
+    inside_close(setup);
+    return false;
+}
+
+static bool load(const struct setup *setup, struct model *model)
+{
+    const struct run_choice choice = {setup->settings.output, setup->settings.run, false};
+    struct recording recording;
+
+    recording_open(&recording, &choice);
+    return model_load(model, &recording, &(struct filter){.counters_only = true}) == 0;
+}
+
+static bool is_fresh(const struct model *model, uint64_t tick, uint64_t interval)
+{
+    VEC_EACH (process, &model->processes)
+        if (process->running && process->started < tick && process->ended + interval / 8 < tick)
+            return false;
+    return true;
+}
+
+bool inside_read(const struct setup *setup, uint64_t tick, struct model *model)
+{
+    uint64_t interval = setup->settings.interval_ns;
+    uint64_t give_up = monotonic_ns() + (interval / 2 < PATIENCE_NS ? interval / 2 : PATIENCE_NS);
+
+    for (;;) {
+        bool loaded = load(setup, model);
+        if (!tick || (loaded && is_fresh(model, tick, interval)) || monotonic_ns() >= give_up)
+            return loaded;
+        model_free(model);
+        usleep(POLL_US);
+    }
+}
+
+/* The folder may be another user's, who could put a link in its place. */
+static void remove_run(const char *path)
+{
+    struct folder_walk files = {.folder =
+                                    open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
+
+    for (const char *name; (name = folder_next(&files));)
+        unlinkat(files.folder, name, 0);
+    folder_close(files.folder);
+    rmdir(path);
+}
+
+void inside_forget_run(const struct setup *setup)
+{
+    struct path_list runs = {0};
+
+    VEC_PUSH(&runs, memory_printf("%s/%s", setup->settings.output, setup->settings.run));
+    setup_find_fallbacks(setup, &runs);
+    VEC_EACH (run, &runs)
+        remove_run(*run);
+    path_list_free(&runs);
+}
+
+void inside_close(const struct setup *setup)
+{
+    rmdir(setup->settings.output);
+}

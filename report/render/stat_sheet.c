@@ -1,0 +1,131 @@
+#include "report/render/stat_sheet.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Below this share of the CPU time, the unseen threads are only the kernel's bookkeeping. */
+enum { UNSEEN_ONE_IN = 100 };
+
+void mean_add(struct mean *mean, double value)
+{
+    double step = value - mean->value;
+
+    mean->value += step / (double)++mean->runs;
+    mean->squares += step * (value - mean->value);
+}
+
+double mean_spread(const struct mean *mean)
+{
+    double runs = (double)mean->runs;
+
+    return runs > 1 && mean->value > 0 ? 100 * sqrt(mean->squares / (runs - 1) / runs) / mean->value
+                                       : 0;
+}
+
+static uint64_t growth(uint64_t now, uint64_t before)
+{
+    return now > before ? now - before : 0;
+}
+
+static struct stat_line *line_for(struct stat_sheet *sheet, const struct counter *counter,
+                                  const struct thread *thread)
+{
+    char *key =
+        memory_printf("%u %u %llu %s %s", thread ? thread->tid : 0, thread ? 1U + thread->kind : 0,
+                      thread ? (unsigned long long)thread->started : 0,
+                      counter->pmu ? counter->pmu : "", counter->name);
+    uint32_t number = pool_number(&sheet->keys, key, strlen(key));
+
+    free(key);
+    if (number == sheet->lines.count)
+        VEC_PUSH(&sheet->lines, (struct stat_line){.unit = pool_text(&sheet->texts, counter->unit),
+                                                   .flags = counter->flags,
+                                                   .is_part = counter->pmu != NULL});
+    return &sheet->lines.at[number];
+}
+
+static void add_count(struct stat_sheet *sheet, const struct counter *counter,
+                      const struct thread *thread, struct count count)
+{
+    struct stat_line *line = line_for(sheet, counter, thread);
+    struct count before = line->before;
+    char label[COUNT_LABEL_SIZE];
+
+    if (sheet->per_thread) {
+        char *name = !thread       ? memory_printf("all")
+                     : thread->tid ? memory_printf("%s-%u", thread->name, thread->tid)
+                                   : memory_printf("%s", thread->name);
+        line->thread = pool_text(&sheet->texts, name);
+        free(name);
+    }
+    line->hidden = false;
+    line->label = pool_text(&sheet->texts, count_label(counter, &count, label));
+    line->missing = count.missing;
+    line->reason = !count.counted || count.missing ? count_reason(counter, &count) : NULL;
+    if (!count.counted)
+        return;
+    mean_add(&line->value, (double)growth(count.value, before.value) * counter->scale);
+    line->enabled += growth(count.enabled, before.enabled);
+    line->running += growth(count.running, before.running);
+    /* A scaled estimate can shrink; the next interval then makes up for it. */
+    count.value = before.value + growth(count.value, before.value);
+    if (sheet->intervals)
+        line->before = count;
+}
+
+static bool deserves_lines(const struct stat_sheet *sheet, const struct model *model,
+                           const struct thread *thread, uint64_t since)
+{
+    if (sheet->intervals && thread->flags & THREAD_FINAL && thread->ended < since)
+        return false;
+    return thread->kind == THREAD_KIND_REAL ||
+           thread->usage.value[USAGE_CPU_NS] > model->coverage.used_ns / UNSEEN_ONE_IN;
+}
+
+static void start_interval(struct stat_sheet *sheet)
+{
+    sheet->elapsed = (struct mean){0};
+    VEC_EACH (line, &sheet->lines) {
+        line->value = (struct mean){0};
+        line->enabled = line->running = 0;
+        line->hidden = true;
+    }
+}
+
+void stat_sheet_add(struct stat_sheet *sheet, const struct model *model, uint64_t elapsed)
+{
+    bool *by_thread = memory_zeroed(model->counters.count, sizeof *by_thread);
+    uint64_t since = sheet->intervals ? sheet->clock : 0;
+    /* The model's clock starts a little after ours, so a thread is kept for one more interval. */
+    uint64_t ended_before = growth(since, growth(elapsed, since));
+
+    if (sheet->intervals)
+        start_interval(sheet);
+    mean_add(&sheet->elapsed, (double)growth(elapsed, since));
+    sheet->clock = elapsed;
+    for (size_t i = 0; i < model->counters.count; i++) {
+        const struct counter *counter = &model->counters.at[i];
+        struct count total = count_total(model, counter);
+        bool is_duration = strcmp(counter->name, "duration_time") == 0;
+        bool is_machine = counter->flags & EVENT_MACHINE;
+        if (is_duration)
+            total = (struct count){.counted = true, .value = elapsed};
+        by_thread[i] = sheet->per_thread && total.counted && !is_machine && !is_duration;
+        /* A server has dozens of each uncore unit. */
+        if (!by_thread[i] && !(is_machine && counter->pmu))
+            add_count(sheet, counter, NULL, total);
+    }
+    VEC_EACH (thread, &model->threads)
+        for (size_t i = 0; i < model->counters.count; i++)
+            if (by_thread[i] && deserves_lines(sheet, model, thread, ended_before))
+                add_count(sheet, &model->counters.at[i], thread,
+                          count_thread(model, &model->counters.at[i], thread));
+    free(by_thread);
+}
+
+void stat_sheet_free(struct stat_sheet *sheet)
+{
+    free(sheet->lines.at);
+    pool_free(&sheet->keys);
+    pool_free(&sheet->texts);
+}
