@@ -17,7 +17,9 @@ fuzz:
 $(FUZZ_NAMES:%=fuzz-%): fuzz-%:
 	+@$(FUZZ_MAKE) run-fuzzer-$*
 
-$(FUZZ_MAINS:%.c=$(BUILD)/%): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_ARCHIVES)
+# The archives are named in test.mk, which is read later.
+.SECONDEXPANSION:
+$(FUZZ_MAINS:%.c=$(BUILD)/%): $(BUILD)/%: $(BUILD)/obj/%.o $$(TEST_ARCHIVES)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $< $(TEST_LIBS) -o $@
 
