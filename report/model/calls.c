@@ -58,18 +58,25 @@ static uint32_t owner_of(struct builder *builder, uint32_t index)
     return builder->owners.at[number];
 }
 
+/* Most calls have one child at most, so the first is kept out of the hash table. */
 static uint32_t child_of(struct builder *builder, uint32_t parent, uint32_t frame, uint32_t owner)
 {
     struct call_tree *tree = builder->tree;
-    uint32_t fresh = (uint32_t)tree->calls.count;
-    uint32_t child =
-        map_intern(parent ? &builder->children : &builder->tops,
-                   map_pair(parent ? parent : owner, builder->frame_numbers[frame]), fresh);
+    uint32_t fresh = (uint32_t)tree->calls.count, number = builder->frame_numbers[frame];
+    uint32_t first = tree->calls.at[parent].first_child, child = first;
 
+    if (!first)
+        child = fresh;
+    else if (builder->frame_numbers[tree->calls.at[first].frame] != number ||
+             tree->calls.at[first].thread != owner)
+        child = map_intern(parent ? &builder->children : &builder->tops,
+                           map_pair(parent ? parent : owner, number), fresh);
     if (child == fresh) {
-        VEC_PUSH(&tree->calls,
-                 (struct call){parent, 0, tree->calls.at[parent].first_child, frame, owner});
-        tree->calls.at[parent].first_child = child;
+        uint32_t *link =
+            first ? &tree->calls.at[first].next_sibling : &tree->calls.at[parent].first_child;
+        struct call call = {parent, 0, *link, frame, owner};
+        *link = child;
+        VEC_PUSH(&tree->calls, call);
     }
     return child;
 }

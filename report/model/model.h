@@ -119,9 +119,10 @@ struct function {
  * comes before its children. Hidden frames (the shim's, the kernel's if asked) are already gone. */
 struct node {
     uint32_t parent, location;
-    uint16_t depth; /* at most MODEL_MAX_DEPTH */
-    uint8_t cut;    /* 0, or 1 + the mark that is its outermost frame */
-    bool dropped;   /* no frame of it passes the filters on modules and symbols */
+    uint32_t eldest; /* its first child, or 0 */
+    uint16_t depth;  /* at most MODEL_MAX_DEPTH */
+    uint8_t cut;     /* 0, or 1 + the mark that is its outermost frame */
+    bool dropped;    /* no frame of it passes the filters on modules and symbols */
 };
 
 enum { MODEL_MAX_DEPTH = 8192, MODEL_CUTS = MARK_KERNEL };

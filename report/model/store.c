@@ -71,14 +71,20 @@ static uint32_t child_of(struct model *model, uint32_t parent, uint32_t location
     if (node.depth == MODEL_MAX_DEPTH)
         return parent;
 
-    uint32_t fresh = (uint32_t)model->nodes.count;
-    uint32_t child = map_intern(&model->store->children, map_pair(parent, location), fresh);
+    /* Most nodes have one child at most, so the eldest is kept out of the hash table. */
+    uint32_t fresh = (uint32_t)model->nodes.count, child = node.eldest;
+    if (!child)
+        child = model->nodes.at[parent].eldest = fresh;
+    else if (model->nodes.at[child].location != location)
+        child = map_intern(&model->store->children, map_pair(parent, location), fresh);
     if (child == fresh) {
         const struct location *place = &model->locations.at[location];
         if (!parent && place->module == MODEL_MODULE_MARKS && place->address < MODEL_CUTS)
             node.cut = (uint8_t)(place->address + 1);
-        VEC_PUSH(&model->nodes,
-                 (struct node){parent, location, (uint16_t)(node.depth + 1), node.cut, false});
+        VEC_PUSH(&model->nodes, (struct node){.parent = parent,
+                                              .location = location,
+                                              .depth = (uint16_t)(node.depth + 1),
+                                              .cut = node.cut});
     }
     return child;
 }

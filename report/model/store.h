@@ -37,7 +37,7 @@ struct process_store {
 struct model_store {
     struct pool texts, listed, module_keys;
     VEC(struct map) addresses; /* for each module, to its locations */
-    struct map children;       /* a node and a location to a node */
+    struct map children;       /* a node and a location to any child but the eldest */
     uint32_t shim_location;
 };
 

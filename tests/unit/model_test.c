@@ -113,7 +113,7 @@ static void each_kind_of_unsampled_time_has_its_row(void **state)
     assert_int_equal(check_weight(&model, "[unseen threads and thread exits]").self, 80 * MS);
     assert_int_equal(model.events.at[0].weight + model.events.at[0].gap, model.coverage.used_ns);
     assert_string_equal(check_render(&model, "folded", NULL),
-                        "[kernel, not sampled] 40000\napp+0x1 20000\n");
+                        "app+0x1 20000\n[kernel, not sampled] 40000\n");
 }
 
 static void noise_is_no_row_even_over_many_short_threads(void **state)
