@@ -1,0 +1,94 @@
+/* The ways for a host to give up rights that we may need. */
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "preload/raw.h"
+#include "runtime/confinement.h"
+#include "runtime/process.h"
+#include "runtime/sigsafe/kernel/clock.h"
+
+DECLARE_NEXT(prctl);
+
+long raw_seccomp(const struct sys_request *call)
+{
+    unsigned mode = (unsigned)call->argument[0];
+    unsigned flags = (unsigned)call->argument[1];
+    const struct sock_fprog *program = (void *)call->argument[2];
+    bool is_strict = mode == SECCOMP_SET_MODE_STRICT && !flags && !program;
+    if (mode != SECCOMP_SET_MODE_FILTER && !is_strict)
+        return raw_pass(call);
+    struct confinement_change change = confinement_begin(program, is_strict, flags & SECCOMP_FILTER_FLAG_TSYNC);
+    long result = raw_pass(call);
+    confinement_end(change, flags & SECCOMP_FILTER_FLAG_NEW_LISTENER ? result >= 0 : result == 0);
+    return result;
+}
+
+static long prctl_by(long (*route)(const struct sys_request *), const struct sys_request *call)
+{
+    int option = (int)call->argument[0];
+    long mode = call->argument[1];
+    if (option == PR_SET_TSC && mode == PR_TSC_SIGSEGV)
+        clock_coarsen();
+    if (option != PR_SET_SECCOMP || (mode != SECCOMP_MODE_STRICT && mode != SECCOMP_MODE_FILTER))
+        return route(call);
+    struct confinement_change change = confinement_begin((void *)call->argument[2], mode == SECCOMP_MODE_STRICT, false);
+    long result = route(call);
+    confinement_end(change, result == 0);
+    return result;
+}
+
+static long prctl_by_libc(const struct sys_request *call)
+{
+    const long *argument = call->argument;
+    return NEXT(prctl)((int)argument[0], argument[1], argument[2], argument[3], argument[4]);
+}
+
+EXPORT int prctl(int option, ...)
+{
+    struct sys_request call = {SYS_prctl, {option}};
+    va_list rest;
+    va_start(rest, option);
+    for (size_t i = 1; i <= 4; i++)
+        call.argument[i] = va_arg(rest, long);
+    va_end(rest);
+    return (int)prctl_by(prctl_by_libc, &call);
+}
+
+long raw_prctl(const struct sys_request *call)
+{
+    return prctl_by(raw_pass, call);
+}
+
+long raw_confine(const struct sys_request *call)
+{
+    process_before_confinement();
+    return raw_pass(call);
+}
+
+/* Shells and make set the user that they already are, which needs no descriptor kept. */
+static bool is_other(uid_t user)
+{
+    return user != (uid_t)-1 && user != sys_call(SYS_geteuid);
+}
+
+#define CONFINING(name, parameters, arguments, condition) \
+    DECLARE_NEXT(name); \
+    EXPORT int name parameters \
+    { \
+        if (condition) \
+            process_before_confinement(); \
+        return NEXT(name) arguments; \
+    }
+
+/* clang-format off */
+CONFINING(chroot, (const char *path), (path), true)
+CONFINING(unshare, (int flags), (flags), flags & (CLONE_NEWNS | CLONE_NEWUSER))
+CONFINING(setns, (int fd, int type), (fd, type), !type || type & (CLONE_NEWNS | CLONE_NEWUSER))
+CONFINING(setuid, (uid_t user), (user), is_other(user))
+CONFINING(seteuid, (uid_t user), (user), is_other(user))
+CONFINING(setreuid, (uid_t real, uid_t user), (real, user), is_other(user))
+CONFINING(setresuid, (uid_t real, uid_t user, uid_t saved), (real, user, saved), is_other(user))
+/* clang-format on */

@@ -1,0 +1,83 @@
+#include "runtime/description.h"
+
+#include <string.h>
+
+#include "config/load.h"
+#include "runtime/host.h"
+#include "runtime/sigsafe/kernel/descriptor.h"
+#include "runtime/sigsafe/sample/plan.h"
+#include "runtime/sigsafe/store/stream.h"
+
+static struct stream stream;
+static char problems[4096];
+static size_t problems_size;
+static char boot_id[40];
+
+void description_add_problem(void *unused, const char *line)
+{
+    (void)unused;
+    size_t size = strlen(line) + 1;
+    if (size < sizeof problems - problems_size) {
+        memcpy(problems + problems_size, line, size);
+        problems_size += size;
+    }
+}
+
+const char *description_problems(void)
+{
+    return problems;
+}
+
+static void store_info(void *unused, const char *key, const char *value)
+{
+    (void)unused;
+    struct piece pieces[] = {piece_of_string(key), piece_of_string(value)};
+    stream_add_record(&stream, RECORD_INFO, pieces, COUNT_OF(pieces));
+}
+
+static void store_event(const struct format_event *described, const struct event *event)
+{
+    struct piece pieces[] = {{described, sizeof *described}, piece_of_string(event->name),
+                             piece_of_string(event->pmu), piece_of_string(event->unit)};
+    stream_add_record(&stream, RECORD_EVENT, pieces, COUNT_OF(pieces));
+}
+
+static void store_boot_id(void)
+{
+    if (!boot_id[0] && descriptor_read_file("/proc/sys/kernel/random/boot_id", boot_id, sizeof boot_id))
+        boot_id[strcspn(boot_id, "\n")] = '\0';
+    store_info(NULL, INFO_BOOT_ID, boot_id);
+}
+
+void description_store(const struct settings *settings)
+{
+    stream = (struct stream){0};
+    store_info(NULL, INFO_COMMAND, host.command);
+    store_info(NULL, INFO_EXECUTABLE, host.executable);
+    store_info(NULL, INFO_HOST, host.name);
+    store_info(NULL, INFO_RUN, settings->run);
+    store_info(NULL, INFO_OUTPUT, settings->output);
+    if (plan.sampled_count && plan.delivery == SOURCE_PERF_TRAP)
+        store_boot_id();
+    settings_describe(settings, store_info, NULL);
+    for (const char *line = problems; *line; line += strlen(line) + 1)
+        store_info(NULL, INFO_PROBLEM, line);
+    for (size_t i = 0; i < plan.counters.list->count; i++)
+        store_event(&plan.counters.described[i], &plan.counters.list->events[i]);
+    for (size_t i = 0; i < plan.sampled_count; i++)
+        store_event(&plan.sampled[i].described, &plan.sampled_list->events[i]);
+}
+
+void description_store_problem(const char *line)
+{
+    description_add_problem(NULL, line);
+    store_info(NULL, INFO_PROBLEM, line);
+}
+
+struct format_thread *description_store_cells(uint16_t flags)
+{
+    static const struct format_cell zeros[FORMAT_MAX_COUNTED];
+    struct format_thread record = {.flags = flags};
+    struct piece pieces[] = {{&record, sizeof record}, {zeros, plan.counters.cells * sizeof *zeros}};
+    return stream_add_record(&stream, RECORD_THREAD, pieces, COUNT_OF(pieces));
+}

@@ -1,0 +1,82 @@
+#include "runtime/launch.h"
+
+#include <alloca.h>
+
+#include "runtime/environment.h"
+#include "runtime/process.h"
+#include "runtime/sigsafe/kernel/identity.h"
+#include "runtime/sigsafe/kernel/usage.h"
+#include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/signals/claim.h"
+#include "runtime/sigsafe/store/store.h"
+#include "runtime/threads.h"
+
+struct launch_loan launch_begin(void)
+{
+    if (!signals_claimed || signal_mask_is_borrower())
+        return (struct launch_loan){0};
+    signal_claim_lend_ignored();
+    return (struct launch_loan){true, signal_mask_reveal()};
+}
+
+void launch_end(struct launch_loan *loan)
+{
+    if (!loan->is_open)
+        return;
+    signal_claim_take_back();
+    signal_mask_conceal(loan->revealed);
+}
+
+/* The copy is on the stack, as a child of vfork has no other place. */
+static long call_with(launch_route *route, const void *call, char *const *envp, struct inheritance *inheritance)
+{
+    char state[ENVIRONMENT_STATE_SIZE];
+    char **room = alloca(environment_room(envp) * sizeof *room);
+    inheritance->is_descendant = true;
+    inheritance->confinement = confinement_now();
+    return route(call, environment_for_child(envp, inheritance, room, state));
+}
+
+long launch_spawn(launch_route *route, const void *call, char *const *envp)
+{
+    if (!process_is_measured())
+        return route(call, envp);
+    struct launch_loan loan = launch_begin();
+    long result = call_with(route, call, envp, &(struct inheritance){0});
+    launch_end(&loan);
+    return result;
+}
+
+/* The kernel's counts run on across an exec, so the next image is told where this one stopped. */
+static void end_image(struct inheritance *inheritance)
+{
+    signal_set mask = signals_block();
+    if (this_thread)
+        sampler_stop(this_thread);
+    process_end(ENDING_EXEC);
+    inheritance->heir = (uint64_t)identity_pid();
+    inheritance->is_first = process_is_first();
+    if (store_has_file()) {
+        usage_of_this_thread(&inheritance->thread_before);
+        usage_of_process(&inheritance->process_before);
+    }
+    if (signals_claimed)
+        signal_discard_ours(signals_claimed | (this_thread && this_thread->sampler.on_spare_signal ? SIGNAL_BIT(SIGNAL_SPARE) : 0));
+    signals_restore(mask);
+}
+
+long launch_exec(launch_route *route, const void *call, char *const *envp)
+{
+    if (!process_is_ours())
+        return launch_spawn(route, call, envp);
+    struct inheritance inheritance = {0};
+    end_image(&inheritance);
+    struct launch_loan loan = launch_begin();
+    long result = call_with(route, call, envp, &inheritance);
+    launch_end(&loan);
+    signal_set mask = signals_block();
+    process_resume();
+    signals_restore(mask);
+    threads_resume_sampling();
+    return result;
+}

@@ -1,0 +1,220 @@
+#include "runtime/process.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+
+#include "config/load.h"
+#include "runtime/confinement.h"
+#include "runtime/description.h"
+#include "runtime/environment.h"
+#include "runtime/host.h"
+#include "runtime/unwinder.h"
+#include "runtime/notice.h"
+#include "runtime/output.h"
+#include "runtime/sampling.h"
+#include "runtime/sigsafe/kernel/descriptor.h"
+#include "runtime/sigsafe/kernel/identity.h"
+#include "runtime/sigsafe/kernel/usage.h"
+#include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/sample/totals.h"
+#include "runtime/sigsafe/signals/claim.h"
+#include "runtime/sigsafe/store/store.h"
+#include "runtime/sigsafe/unwind/module.h"
+#include "runtime/sigsafe/unwind/rule_cache.h"
+#include "runtime/threads.h"
+#include "runtime/watcher.h"
+
+int __cxa_atexit(void (*function)(void *), void *argument, void *library);
+
+static atomic_bool started, measured, exiting;
+static bool is_first;
+static struct settings settings;
+static struct event_list counted, sampled;
+static THREAD_LOCAL int fork_depth;
+
+static void begin_profile(uint32_t flags)
+{
+    store_reset();
+    store_header->pid = (uint32_t)identity_adopt();
+    store_header->parent_pid = (uint32_t)MAX(sys_call(SYS_getppid), 0);
+    store_header->flags = flags;
+    output_create_profile();
+    description_store(&settings);
+}
+
+static void read_settings(char *const *envp)
+{
+    const struct problem_sink problems = {description_add_problem, NULL};
+    settings_load(&settings, envp, host.executable, &problems);
+    event_list_counted(&counted, &settings, &problems);
+    event_list_sampled(&sampled, &settings, &problems);
+}
+
+static void start_measuring(char *const *envp)
+{
+    struct inheritance inherited = environment_inheritance(envp);
+    host_read_status();
+    confinement_learn_inherited(&inherited.confinement);
+    uint64_t faults = usage_minor_faults();
+    environment_check_heir(&inherited);
+    host_inspect();
+    is_first = !inherited.is_descendant || inherited.is_first;
+    read_settings(envp);
+    output_choose(&settings);
+
+    signal_set mask = signals_block();
+    totals_set_process_base(&inherited.process_before);
+    sampling_plan(&settings, &sampled);
+    struct thread *thread = threads_prepare_first(&counted);
+    begin_profile(is_first ? PROCESS_FIRST : 0);
+    if (!inherited.is_descendant)
+        threads_count_machine();
+    measured = true;
+    signals_restore(threads_begin_first(thread, &inherited.thread_before, mask));
+    if (thread && faults)
+        totals_disown_faults(thread, minus_or_zero(usage_minor_faults(), faults + store_faults));
+    if (!inherited.is_descendant)
+        notice_problems();
+}
+
+void process_start(void)
+{
+    /* In a setuid program, our settings would come from somebody with fewer rights. */
+    if (atomic_exchange(&started, true) || getauxval(AT_SECURE))
+        return;
+    int saved_errno = errno;
+    start_measuring(environment_of_host());
+    errno = saved_errno;
+}
+
+static void at_exit(void *unused)
+{
+    (void)unused;
+    process_exit();
+}
+
+void process_finish_start(void)
+{
+    if (!measured)
+        return;
+    int saved_errno = errno;
+    host_find_clock();
+    environment_export(&settings);
+    /* Tied to no library, and registered before the loader's own: it runs after every destructor. */
+    __cxa_atexit(at_exit, NULL, NULL);
+    at_quick_exit(process_exit);
+    pthread_atfork(process_before_fork, process_after_fork_in_parent, process_after_fork_in_child);
+    if (is_first && !settings.quiet)
+        notice_prepare();
+    signal_set mask = signals_block();
+    if (plan.sampled_count && !plan.no_signals && plan.call_graph != CALL_GRAPH_FP && plan.call_graph != CALL_GRAPH_NONE) {
+        uint64_t faults = usage_minor_faults();
+        if (!unwinder_load())
+            description_store_problem("libunwind could not be loaded, so stacks follow frame "
+                                      "pointers only; install libunwind8");
+        if (this_thread && faults)
+            totals_disown_faults(this_thread, minus_or_zero(usage_minor_faults(), faults));
+    }
+    watcher_start(settings.interval_ns);
+    signals_restore(mask);
+    errno = saved_errno;
+}
+
+bool process_is_measured(void)
+{
+    return measured;
+}
+
+bool process_is_ours(void)
+{
+    return measured && !identity_of_borrower();
+}
+
+bool process_is_first(void)
+{
+    return is_first;
+}
+
+void process_end(enum ending ending)
+{
+    plan.ended = true;
+    threads_update_all(true);
+    totals_update_process();
+    store_end(ending);
+}
+
+void process_resume(void)
+{
+    store_end(ENDING_NONE);
+    plan.ended = exiting;
+}
+
+void process_exit(void)
+{
+    if (!process_is_ours() || atomic_exchange(&exiting, true))
+        return;
+    signal_set mask = signals_block();
+    process_end(ENDING_EXIT);
+    if (is_first && !settings.quiet)
+        notice_at_exit();
+    signals_restore(mask);
+}
+
+/* A handler of the host's may fork while its thread is already in fork. */
+void process_before_fork(void)
+{
+    if (!measured || fork_depth++)
+        return;
+    signal_set mask = signals_block();
+    descriptor_await_brief();
+    rule_cache_before_fork();
+    signals_restore(mask);
+}
+
+void process_after_fork_in_parent(void)
+{
+    if (!measured || !fork_depth || --fork_depth)
+        return;
+    signal_set mask = signals_block();
+    rule_cache_after_fork();
+    signals_restore(mask);
+}
+
+void process_after_fork_in_child(void)
+{
+    if (!measured)
+        return;
+    sys_after_fork();
+    signal_set mask = signals_block();
+    fork_depth = 0;
+    rule_cache_after_fork();
+    module_after_fork();
+    descriptor_after_fork();
+    signal_claim_after_fork();
+    sampler_after_fork(this_thread);
+    confinement_after_fork();
+    is_first = plan.ended = exiting = false;
+    totals_set_process_base(&(struct format_usage){0});
+    threads_after_fork();
+    begin_profile(PROCESS_FORKED);
+    signals_restore(threads_begin_forked(mask));
+}
+
+void process_before_confinement(void)
+{
+    if (!process_is_ours())
+        return;
+    signal_set mask = signals_block();
+    store_pin();
+    signals_restore(mask);
+}
+
+void process_after_unload(void)
+{
+    if (!measured)
+        return;
+    signal_set mask = signals_block();
+    rule_cache_forget_unloaded();
+    signals_restore(mask);
+}

@@ -1,0 +1,92 @@
+/* aarch64. Include arch.h instead. */
+#ifndef PMUSHIM_ARCH_AARCH64_H
+#define PMUSHIM_ARCH_AARCH64_H
+
+#define ARCH_NAME "aarch64"
+#define ARCH_AUDIT AUDIT_ARCH_AARCH64
+#define ARCH_VDSO_CLOCK "__kernel_clock_gettime"
+#define ARCH_RESTORER NULL /* the vDSO has one */
+
+enum {
+    ARCH_REGISTERS = 32,
+    ARCH_FP = 29,
+    ARCH_SP = 31,
+    ARCH_AUX = 30, /* the link register */
+    ARCH_RED_ZONE = 0,
+    ARCH_MIN_SIGNAL_STACK = 5120,
+    ARCH_SIGNAL_CONTEXT = 128, /* where the context lies, from the signal trampoline's sp */
+    ARCH_SIGNAL_RETURN_SIZE = 8,
+    ARCH_CALL_SIZE = 4,   /* the most that arch_follows_call reads */
+    ARCH_CALL_PUSHES = 0, /* a call leaves its return address in ARCH_AUX, not on the stack */
+    ARCH_RESTORER_FLAG = 0,
+};
+
+static inline long arch_syscall(long number, const long *argument)
+{
+    register long x8 __asm__("x8") = number;
+    register long x0 __asm__("x0") = argument[0];
+    register long x1 __asm__("x1") = argument[1];
+    register long x2 __asm__("x2") = argument[2];
+    register long x3 __asm__("x3") = argument[3];
+    register long x4 __asm__("x4") = argument[4];
+    register long x5 __asm__("x5") = argument[5];
+    __asm__ volatile("svc 0"
+                     : "+r"(x0)
+                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                     : "memory");
+    return x0;
+}
+
+static inline uintptr_t arch_pc(const mcontext_t *context)
+{
+    return context->pc;
+}
+
+static inline uintptr_t arch_register(const mcontext_t *context, unsigned number)
+{
+    return number == ARCH_SP ? context->sp : context->regs[number];
+}
+
+/* What the interrupted code will see as the result of a system call, if it was in one. */
+static inline long arch_result(const mcontext_t *context)
+{
+    return (long)context->regs[0];
+}
+
+/* Mends the pointers within a signal frame that was copied this far. */
+static inline void arch_move_context(mcontext_t *context, uintptr_t distance)
+{
+    enum { EXTRA_RECORD = 0x45585401 };
+    struct record {
+        uint32_t magic, size;
+        uint64_t data; /* of the extra record: where the rest of a large frame lies */
+    } *record = (void *)context->__reserved;
+    while (record->magic && record->magic != EXTRA_RECORD)
+        record = (void *)((char *)record + record->size);
+    if (record->magic)
+        record->data += distance;
+}
+
+/* Removes a return address's signature. xpaclri does nothing on a processor that cannot sign. */
+static inline uintptr_t arch_strip_pointer(uintptr_t address)
+{
+    register uintptr_t x30 __asm__("x30") = address;
+    __asm__("hint #7" : "+r"(x30));
+    return x30;
+}
+
+/* mov x8, #SYS_rt_sigreturn; svc 0 */
+static inline bool arch_is_signal_return(const uint8_t *code)
+{
+    return memcmp(code, "\x68\x11\x80\xd2\x01\x00\x00\xd4", ARCH_SIGNAL_RETURN_SIZE) == 0;
+}
+
+/* Whether a bl or a blr ends just before code. */
+static inline bool arch_follows_call(const uint8_t *code)
+{
+    uint32_t instruction;
+    memcpy(&instruction, code - ARCH_CALL_SIZE, sizeof instruction);
+    return (instruction & 0xfc000000) == 0x94000000 || (instruction & 0xfefff000) == 0xd63f0000;
+}
+
+#endif

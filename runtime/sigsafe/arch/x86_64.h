@@ -1,0 +1,84 @@
+/* x86-64. Include arch.h instead. */
+#ifndef PMUSHIM_ARCH_X86_64_H
+#define PMUSHIM_ARCH_X86_64_H
+
+#define ARCH_NAME "x86_64"
+#define ARCH_AUDIT AUDIT_ARCH_X86_64
+#define ARCH_VDSO_CLOCK "__vdso_clock_gettime"
+
+enum {
+    ARCH_REGISTERS = 16,
+    ARCH_FP = 6,
+    ARCH_SP = 7,
+    ARCH_AUX = 3, /* rbx: the loader's lazy binding keeps its frame there */
+    ARCH_RED_ZONE = 128,
+    ARCH_MIN_SIGNAL_STACK = 2048,
+    ARCH_SIGNAL_CONTEXT = 0,    /* where the context lies, from the signal trampoline's sp */
+    ARCH_SIGNAL_RETURN_SIZE = 9,
+    ARCH_CALL_SIZE = 7,         /* the most that arch_follows_call reads */
+    ARCH_CALL_PUSHES = 1,       /* a call leaves its return address on the stack, not in ARCH_AUX */
+    ARCH_RESTORER_FLAG = 0x04000000,
+};
+
+void arch_signal_return(void);
+#define ARCH_RESTORER arch_signal_return
+
+static inline long arch_syscall(long number, const long *argument)
+{
+    register long r10 __asm__("r10") = argument[3];
+    register long r8 __asm__("r8") = argument[4];
+    register long r9 __asm__("r9") = argument[5];
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(argument[0]), "S"(argument[1]), "d"(argument[2]), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+static inline uintptr_t arch_pc(const mcontext_t *context)
+{
+    return (uintptr_t)context->gregs[REG_RIP];
+}
+
+static inline uintptr_t arch_register(const mcontext_t *context, unsigned number)
+{
+    static const uint8_t place[ARCH_REGISTERS] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
+        REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+    return (uintptr_t)context->gregs[place[number]];
+}
+
+/* What the interrupted code will see as the result of a system call, if it was in one. */
+static inline long arch_result(const mcontext_t *context)
+{
+    return (long)context->gregs[REG_RAX];
+}
+
+/* Mends the pointers within a signal frame that was copied this far. */
+static inline void arch_move_context(mcontext_t *context, uintptr_t distance)
+{
+    if (context->fpregs)
+        context->fpregs = (fpregset_t)((uintptr_t)context->fpregs + distance);
+}
+
+static inline uintptr_t arch_strip_pointer(uintptr_t address)
+{
+    return address;
+}
+
+/* mov $SYS_rt_sigreturn, %rax; syscall */
+static inline bool arch_is_signal_return(const uint8_t *code)
+{
+    return memcmp(code, "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", ARCH_SIGNAL_RETURN_SIZE) == 0;
+}
+
+/* Whether a direct call, or an indirect one of any length, ends just before code. */
+static inline bool arch_follows_call(const uint8_t *code)
+{
+    for (int length = 2; length <= ARCH_CALL_SIZE; length++)
+        if (code[-length] == 0xff && (code[1 - length] & 0x38) == 0x10)
+            return true;
+    return code[-5] == 0xe8;
+}
+
+#endif

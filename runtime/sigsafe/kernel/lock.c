@@ -1,0 +1,46 @@
+#include "runtime/sigsafe/kernel/lock.h"
+
+#include <linux/futex.h>
+#include <time.h>
+
+#include "runtime/sigsafe/kernel/sys.h"
+
+enum { FREE, HELD, CONTENDED };
+
+static THREAD_LOCAL char self_mark;
+
+bool lock_is_mine(const struct lock *lock)
+{
+    return atomic_load_explicit(&lock->holder, memory_order_relaxed) == &self_mark;
+}
+
+bool lock_take(struct lock *lock)
+{
+    /* Waits are timed, because a seccomp filter may forbid the holder to wake us. */
+    static const struct timespec patience = {.tv_nsec = 2 * NS_PER_MS};
+    unsigned expected = FREE;
+    if (!atomic_compare_exchange_strong(&lock->state, &expected, HELD)) {
+        if (lock_is_mine(lock))
+            return false;
+        while (atomic_exchange(&lock->state, CONTENDED) != FREE) {
+            if (lock->closed)
+                return false;
+            sys_call(SYS_futex, &lock->state, FUTEX_WAIT_PRIVATE, CONTENDED, &patience);
+        }
+    }
+    atomic_store_explicit(&lock->holder, &self_mark, memory_order_relaxed);
+    return true;
+}
+
+void lock_give(struct lock *lock)
+{
+    atomic_store_explicit(&lock->closed, false, memory_order_relaxed);
+    atomic_store_explicit(&lock->holder, NULL, memory_order_relaxed);
+    if (atomic_exchange(&lock->state, FREE) == CONTENDED)
+        sys_call(SYS_futex, &lock->state, FUTEX_WAKE_PRIVATE, 1);
+}
+
+void lock_close(struct lock *lock)
+{
+    lock->closed = true;
+}

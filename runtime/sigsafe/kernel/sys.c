@@ -1,0 +1,53 @@
+#include "runtime/sigsafe/kernel/sys.h"
+
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "runtime/sigsafe/arch/arch.h"
+#include "runtime/sigsafe/kernel/clock.h"
+#include "runtime/sigsafe/kernel/filter.h"
+
+enum { AWAIT_STEP_NS = 50000, AWAIT_STEPS = 2000 };
+
+static atomic_int calls_under_way;
+
+long sys_invoke(const struct sys_request *request)
+{
+    /* Sequentially consistent, with filter_add: we see the new filter, or sys_settle sees us. */
+    calls_under_way++;
+    long result = filter_permits(request) ? arch_syscall(request->number, request->argument) : -EPERM;
+    calls_under_way--;
+    return result;
+}
+
+void sys_settle(void)
+{
+    sys_await_zero(&calls_under_way);
+}
+
+void sys_after_fork(void)
+{
+    calls_under_way = 0;
+}
+
+void sys_await_zero(const atomic_int *count)
+{
+    const struct timespec step = {.tv_nsec = AWAIT_STEP_NS};
+    for (int i = 0; i < AWAIT_STEPS && *count > 0; i++)
+        sys_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &step);
+}
+
+uint64_t sys_limit(int resource)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    sys_call(SYS_prlimit64, 0, resource, NULL, &limit);
+    return limit.rlim_cur;
+}
+
+uint64_t sys_random(void)
+{
+    uint64_t bits = 0;
+    sys_call(SYS_getrandom, &bits, sizeof bits, GRND_NONBLOCK);
+    return bits ^ (clock_monotonic() * HASH_FACTOR);
+}

@@ -1,0 +1,39 @@
+/* The one door through which the shim's own system calls go. It leaves errno alone, is no
+ * cancellation point, passes nobody's hook, and makes no call that a seccomp filter forbids. */
+#ifndef PMUSHIM_KERNEL_SYS_H
+#define PMUSHIM_KERNEL_SYS_H
+
+#include <errno.h>
+#include <sys/syscall.h>
+
+#include "runtime/sigsafe/common.h"
+
+struct sys_request {
+    long number;
+    long argument[6];
+};
+
+/* sys_call(SYS_name, arguments...) returns a negative errno on failure; -EPERM if forbidden. */
+#define sys_call(...) sys_invoke(SYS_REQUEST(__VA_ARGS__))
+#define SYS_REQUEST(...) SYS_REQUEST_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYS_REQUEST_PADDED(number, a, b, c, d, e, f, ...) \
+    (&(const struct sys_request){number, {(long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)}})
+
+long sys_invoke(const struct sys_request *request);
+
+/* Waits briefly for the calls that other threads have had permitted but have not yet made. */
+void sys_settle(void);
+
+/* In the child of a fork, whose other threads are gone. */
+void sys_after_fork(void);
+
+/* Waits until another thread brings count to zero, but no longer than a fraction of a second. */
+void sys_await_zero(const atomic_int *count);
+
+/* The soft limit on a resource; UINT64_MAX if there is none, or if it cannot be read. */
+uint64_t sys_limit(int resource);
+
+/* Bits that differ between calls, processes and machines; not secret. */
+uint64_t sys_random(void);
+
+#endif

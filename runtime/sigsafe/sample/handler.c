@@ -1,0 +1,250 @@
+#include "runtime/sigsafe/sample/handler.h"
+
+#include "runtime/sigsafe/arch/arch.h"
+#include "runtime/sigsafe/kernel/clock.h"
+#include "runtime/sigsafe/kernel/usage.h"
+#include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/sample/totals.h"
+#include "runtime/sigsafe/store/stack_tree.h"
+#include "runtime/sigsafe/store/store.h"
+#include "runtime/sigsafe/unwind/unwind.h"
+
+enum {
+    /* The first samples bring in our tables and stacks. Those faults are not the host's. */
+    COLD_PROCESS_SIGNALS = 256,
+    COLD_THREAD_SIGNALS = 2,
+    /* So many signals with no register changed: the event is one that our own signal raises. */
+    ECHO_LIMIT = 20000,
+};
+
+static atomic_uint process_signals;
+
+/* One visit of the handler. */
+struct visit {
+    struct thread *thread;
+    const siginfo_t *info;
+    ucontext_t *context;
+    uint64_t now;
+    uintptr_t *user; /* the user frames, with room before them for the kernel's */
+    size_t depth;    /* 0 until the stack is walked */
+};
+
+static void walk_stack(struct visit *visit)
+{
+    if (visit->depth)
+        return;
+    if (plan.call_graph == CALL_GRAPH_NONE) {
+        visit->user[visit->depth++] = arch_pc(&visit->context->uc_mcontext);
+        visit->user[visit->depth++] = MARK_CUT_NOT_WALKED;
+        return;
+    }
+    struct unwind_request request = {.context = &visit->context->uc_mcontext,
+                                     .stack = visit->thread->stacks.ordinary,
+                                     .frame_pointers_only = plan.call_graph == CALL_GRAPH_FP,
+                                     .max_depth = plan.max_stack};
+    visit->depth = unwind(&request, visit->user);
+}
+
+/* Stores the user frames, under these further ones. */
+static void store(struct visit *visit, size_t event, uint64_t weight, const uintptr_t *inner, size_t inner_depth)
+{
+    struct thread *thread = visit->thread;
+    uintptr_t *frames = visit->user - inner_depth;
+    for (size_t i = 0; i < inner_depth; i++)
+        frames[i] = inner[i];
+    struct sample sample = {(unsigned)event, visit->now, weight, frames, inner_depth + visit->depth};
+    if (!thread->is_stored || !stack_tree_add_sample(&thread->stream, &sample))
+        store_count_drop(store_refusal(), 1);
+    if ((int)event == plan.cpu)
+        thread->sampler.accounted += weight;
+}
+
+/* For a record whose stack is not the one that we can walk: its own calls, if any, then a mark. */
+static void use_record_frames(struct visit *visit, const struct ring_record *record, enum mark mark)
+{
+    visit->depth = 0;
+    visit->user[visit->depth++] = record->in_kernel ? arch_pc(&visit->context->uc_mcontext) : record->ip;
+    for (size_t i = 0; i < record->call_depth; i++)
+        visit->user[visit->depth++] = record->calls[i];
+    visit->user[visit->depth++] = mark;
+}
+
+/* The thread has run no user code since a sample in the kernel, or since the last in user mode. */
+static void store_record(struct visit *visit, size_t event, uint64_t weight, struct ring_record *record)
+{
+    const struct perf_event_attr *attr = &plan.sampled[event].attr;
+    uintptr_t pc = arch_pc(&visit->context->uc_mcontext);
+    bool by_branches = attr->sample_type & PERF_SAMPLE_BRANCH_STACK;
+    bool late = !record->in_kernel && !record->last && record->ip != pc;
+    if (by_branches || late)
+        use_record_frames(visit, record, by_branches ? MARK_CUT_DEPTH : MARK_CUT_LATE);
+    else
+        walk_stack(visit);
+    if (record->in_kernel && !record->kernel_depth)
+        record->kernel[record->kernel_depth++] = (intptr_t)record->ip < 0 ? record->ip : MARK_KERNEL;
+    bool skidded = attr->precise_ip && !record->in_kernel;
+    if (skidded)
+        visit->user[0] = record->ip;
+    store(visit, event, weight, record->kernel, record->in_kernel ? record->kernel_depth : 0);
+    if (by_branches || late || skidded)
+        visit->depth = 0;
+}
+
+/* A long system call filled the ring. The clock says how long, and the stack is still the same. */
+static void cover_loss(struct visit *visit)
+{
+    struct sampler *sampler = &visit->thread->sampler;
+    uint64_t cpu = 0;
+    if (!clock_cpu(CLOCK_THREAD_CPUTIME_ID, &cpu))
+        return;
+    sampler->covered_loss = true;
+    walk_stack(visit);
+    if (cpu > sampler->accounted + sampler_timer_period())
+        store(visit, (size_t)plan.cpu, cpu - sampler->accounted, &(uintptr_t){MARK_KERNEL}, 1);
+}
+
+static bool is_already_covered(struct sampler *sampler, uint64_t weight)
+{
+    bool covered = sampler->skip >= weight;
+    sampler->skip = covered ? sampler->skip - weight : 0;
+    sampler->accounted += covered ? weight : 0;
+    return covered;
+}
+
+/* With ours, the records are of the handler itself: its time is shown, its other events are not. */
+static void drain(struct visit *visit, size_t event, bool ours)
+{
+    struct sampler *sampler = &visit->thread->sampler;
+    const struct ring *ring = &sampler->rings[event];
+    const struct sampled_event *sampled = &plan.sampled[event];
+    bool is_cpu = (int)event == plan.cpu;
+    bool overflowed = is_cpu && !ours && ring_is_nearly_full(ring);
+    struct ring_record record;
+    for (size_t left = ring->words; left && ring_take(ring, &record); left--) {
+        if (record.type == RING_THROTTLE) {
+            store_count_drop(DROP_THROTTLED, 1);
+        } else if (record.type == RING_LOST) {
+            if (!is_cpu || !sampler->covered_loss)
+                store_count_drop(DROP_RING_FULL, record.count);
+        } else {
+            uint64_t weight = sampled->attr.freq ? record.count : sampled->attr.sample_period;
+            overflowed &= record.in_kernel;
+            sampler->covered_loss &= !is_cpu;
+            if (is_cpu && is_already_covered(sampler, weight))
+                continue;
+            if (!ours) {
+                store_record(visit, event, weight, &record);
+            } else if (sampled->described.flags & EVENT_TIME) {
+                walk_stack(visit);
+                store(visit, event, weight, &(uintptr_t){(uintptr_t)drain}, 1);
+            }
+        }
+    }
+    if (overflowed)
+        cover_loss(visit);
+}
+
+static void drain_all(struct visit *visit, bool ours)
+{
+    for (size_t event = 0; event < plan.sampled_count; event++)
+        if (!ring_is_empty(&visit->thread->sampler.rings[event]))
+            drain(visit, event, ours);
+}
+
+/* The timer counts the periods that passed between ticks. Its first signal stands for a whole tick,
+ * as that is how often threads too short for it are missed; a ring takes over from that tick's end. */
+static void take_timer_sample(struct visit *visit)
+{
+    struct sampler *sampler = &visit->thread->sampler;
+    uint64_t period = sampler_timer_period();
+    uint64_t elapsed = ((uint64_t)visit->info->si_overrun + 1) * period;
+    uint64_t weight = elapsed;
+    if (sampler->is_fresh && period <= plan.tick) {
+        elapsed -= period / 2;
+        weight = MAX(elapsed, plan.tick);
+    }
+    sampler->is_fresh = false;
+    walk_stack(visit);
+    store(visit, (size_t)plan.cpu, weight, NULL, 0);
+    sampler->accounted -= weight - elapsed;
+    if (sampler->wants_ring && sampler_move_to_ring(visit->thread))
+        sampler->skip = weight - elapsed;
+}
+
+static void break_echo(struct visit *visit)
+{
+    struct sampler *sampler = &visit->thread->sampler;
+    uint64_t hash = arch_pc(&visit->context->uc_mcontext);
+    for (unsigned number = 0; number < ARCH_REGISTERS; number++)
+        hash = (hash ^ arch_register(&visit->context->uc_mcontext, number)) * HASH_FACTOR;
+    sampler->repeats = hash == sampler->last_context ? sampler->repeats + 1 : 0;
+    sampler->last_context = hash;
+    for (size_t event = 0; sampler->repeats == ECHO_LIMIT && event < plan.sampled_count; event++) {
+        if (!(plan.sampled[event].described.flags & EVENT_TIME)) {
+            sampler_close_ring(&sampler->rings[event]);
+            store_count_drop(DROP_THROTTLED, 1);
+        }
+    }
+}
+
+static void measure(struct visit *visit)
+{
+    struct thread *thread = visit->thread;
+    struct sampler *sampler = &thread->sampler;
+    bool is_timer = visit->info->si_code == SI_TIMER;
+    visit->now = store_now();
+    drain_all(visit, false);
+    if (is_timer && sampler->has_timer && plan.cpu != PLAN_NO_CPU)
+        take_timer_sample(visit);
+    if (sampler->on_spare_signal && signal_mask_release(visit->context)) {
+        sampler_stop(thread);
+        totals_update_own(thread, false);
+        sampler_start(thread, false);
+    }
+    uint64_t cpu = totals_update_if_due(thread, visit->now);
+    if (plan.sampled_count > (plan.cpu != PLAN_NO_CPU))
+        break_echo(visit);
+    drain_all(visit, true);
+    if (cpu)
+        sampler->accounted = cpu;
+}
+
+static void measure_without_our_faults(void *argument)
+{
+    struct visit *visit = argument;
+    struct thread *thread = visit->thread;
+    bool cold = ++thread->signals_taken <= COLD_THREAD_SIGNALS ||
+                (process_signals < COLD_PROCESS_SIGNALS && ++process_signals);
+    uint64_t faults = cold ? usage_minor_faults() : 0;
+    uint64_t disowned = thread->before.value[USAGE_MINOR_FAULTS] + store_faults;
+    measure(visit);
+    if (faults) {
+        disowned = thread->before.value[USAGE_MINOR_FAULTS] + store_faults - disowned;
+        totals_disown_faults(thread, minus_or_zero(usage_minor_faults(), faults + disowned));
+    }
+}
+
+static void on_sample(siginfo_t *info, ucontext_t *context)
+{
+    struct thread *thread = this_thread;
+    if (!thread || plan.ended)
+        return;
+    struct visit visit = {thread, info, context, .user = thread->frames + RING_MAX_KERNEL_FRAMES};
+    /* A runtime that bypasses libc may have put an alternate stack of its own in place of ours. */
+    if (range_holds(thread->stacks.ours, (uintptr_t)&visit, 1))
+        measure_without_our_faults(&visit);
+    else
+        arch_call_on_stack(&visit, measure_without_our_faults, thread->stacks.ours.end);
+}
+
+static void on_hold(void)
+{
+    if (this_thread && !this_thread->sampler.on_spare_signal) {
+        if (signal_claim_spare(&sample_handler))
+            sampler_fall_back(this_thread);
+        else
+            sampler_stop(this_thread);
+    }
+}
+
+const struct signal_client sample_handler = {on_sample, on_hold};

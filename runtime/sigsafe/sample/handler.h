@@ -1,0 +1,9 @@
+/* Takes a sample: drains the thread's rings, unwinds its stack once, and stores what it finds. */
+#ifndef PMUSHIM_SAMPLE_HANDLER_H
+#define PMUSHIM_SAMPLE_HANDLER_H
+
+#include "runtime/sigsafe/signals/claim.h"
+
+extern const struct signal_client sample_handler;
+
+#endif

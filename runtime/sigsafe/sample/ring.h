@@ -1,0 +1,39 @@
+/* Decodes the records that the kernel leaves in a perf event's ring. */
+#ifndef PMUSHIM_SAMPLE_RING_H
+#define PMUSHIM_SAMPLE_RING_H
+
+#include <linux/perf_event.h>
+
+#include "runtime/sigsafe/common.h"
+
+enum { RING_MAX_KERNEL_FRAMES = 128, RING_MAX_CALLS = 32 };
+
+struct ring {
+    struct perf_event_mmap_page *control; /* NULL while there is no ring */
+    const uint64_t *data;
+    size_t words;         /* a power of two */
+    uint64_t sample_type; /* of IP, PERIOD, CALLCHAIN and BRANCH_STACK; IP is always there */
+};
+
+enum ring_record_type { RING_SAMPLE, RING_LOST, RING_THROTTLE };
+
+struct ring_record {
+    enum ring_record_type type;
+    bool in_kernel;
+    bool last;      /* nothing follows it in the ring */
+    uint64_t ip;
+    uint64_t count; /* a sample's period, or 0 if it has none; or how many were lost */
+    size_t kernel_depth, call_depth;
+    uintptr_t kernel[RING_MAX_KERNEL_FRAMES]; /* leaf first */
+    uintptr_t calls[RING_MAX_CALLS];          /* from the branch stack, innermost first */
+};
+
+bool ring_is_empty(const struct ring *ring);
+
+/* Whether the kernel may have found no room for a record. */
+bool ring_is_nearly_full(const struct ring *ring);
+
+/* Takes the next record that means something to us. Returns false when there is none. */
+bool ring_take(const struct ring *ring, struct ring_record *record);
+
+#endif

@@ -1,0 +1,251 @@
+#include "runtime/sigsafe/sample/sampler.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "runtime/sigsafe/kernel/clock.h"
+#include "runtime/sigsafe/kernel/descriptor.h"
+#include "runtime/sigsafe/kernel/memory.h"
+#include "runtime/sigsafe/signals/claim.h"
+
+#define HEARTBEAT (10 * NS_PER_MS) /* when "cpu" is not sampled, the timer only saves the totals */
+
+struct plan plan;
+THREAD_LOCAL struct thread *this_thread;
+
+static _Atomic uint64_t timer_count;
+
+/* struct sigevent as the kernel sees it; libcs name the thread's field differently. */
+struct kernel_sigevent {
+    uint64_t value;
+    int signal, notify, tid;
+    int padding[11];
+};
+
+static long ask_for_signals(int fd)
+{
+    struct f_owner_ex owner = {F_OWNER_TID, (pid_t)sys_call(SYS_gettid)};
+    long result = sys_call(SYS_fcntl, fd, F_SETOWN_EX, &owner);
+    if (result == 0)
+        result = sys_call(SYS_fcntl, fd, F_SETSIG, SIGNAL_TIMER);
+    return result == 0 ? sys_call(SYS_fcntl, fd, F_SETFL, O_ASYNC) : result;
+}
+
+int sampler_open_ring(struct ring *ring, struct perf_event_attr *attr)
+{
+    size_t size = 2 * memory_page_size;
+    /* An event that could not be mapped or closed would signal the thread for ever. */
+    if (!filter_permits(SYS_REQUEST(SYS_close)) || !filter_permits(SYS_REQUEST(SYS_munmap)))
+        return -EPERM;
+    int fd = descriptor_open(SYS_REQUEST(SYS_perf_event_open, attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
+    if (fd < 0)
+        return fd;
+    const struct sys_request *map = SYS_REQUEST(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    long result = attr->sigtrap ? 0 : ask_for_signals(fd);
+    if (result == 0)
+        result = sys_invoke(map);
+    if (result == -EPERM && filter_permits(map))
+        result = -ENOBUFS; /* This is how the kernel refuses more locked memory. */
+    descriptor_close(fd); /* The mapping keeps the event alive, and the host keeps its numbers. */
+    if (result < 0)
+        return (int)result;
+    *ring = (struct ring){.control = as_pointer((uintptr_t)result),
+                          .data = as_pointer((uintptr_t)result + memory_page_size),
+                          .words = memory_page_size / sizeof(uint64_t),
+                          .sample_type = attr->sample_type};
+    return 0;
+}
+
+void sampler_close_ring(struct ring *ring)
+{
+    if (ring->control)
+        sys_call(SYS_munmap, ring->control, 2 * memory_page_size);
+    ring->control = NULL;
+}
+
+uint64_t sampler_timer_period(void)
+{
+    return plan.cpu == PLAN_NO_CPU ? HEARTBEAT : plan.sampled[plan.cpu].attr.sample_period;
+}
+
+static void stop_timer(struct sampler *sampler)
+{
+    if (sampler->has_timer && sys_call(SYS_timer_delete, sampler->timer) == 0)
+        timer_count--;
+    sampler->has_timer = false;
+}
+
+/* A timer fires only at a tick. If it is due at once, it fires at the thread's first, which a short
+ * thread meets in proportion to its length. A period longer than a tick starts at a random phase. */
+static uint64_t first_expiry(uint64_t period)
+{
+    return period <= plan.tick || plan.cpu == PLAN_NO_CPU ? 1 : 1 + sys_random() % period;
+}
+
+static enum cause start_timer(struct thread *thread, int signal)
+{
+    struct sampler *sampler = &thread->sampler;
+    struct kernel_sigevent event = {SIGNAL_COOKIE, signal, SIGEV_THREAD_ID, thread->tid, {0}};
+    /* Each timer takes one of the signals that the host's user may have queued. */
+    long result = timer_count < plan.timer_budget ? sys_call(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer) : -EAGAIN;
+    if (result == 0) {
+        timer_count++;
+        sampler->has_timer = sampler->is_fresh = true;
+        uint64_t period = sampler_timer_period();
+        struct itimerspec times = {clock_timespec(period), clock_timespec(first_expiry(period))};
+        result = sys_call(SYS_timer_settime, sampler->timer, 0, &times, NULL);
+    }
+    if (result == 0)
+        return CAUSE_NONE;
+    stop_timer(sampler);
+    return result == -EPERM ? CAUSE_SECCOMP : CAUSE_NO_TIMER;
+}
+
+static void note_source(struct thread *thread, enum source source, enum cause cause)
+{
+    thread->record->source = (uint8_t)source;
+    thread->record->cause = (uint8_t)cause;
+}
+
+static enum cause cause_of(size_t event, int error)
+{
+    if (error == -ENOBUFS)
+        return CAUSE_LOCKED_MEMORY;
+    return counter_cause(plan.sampled_list, &plan.sampled_list->events[event], error);
+}
+
+/* Tries for a ring that sees all CPU time, and then, if that will do, for one that sees user mode. */
+static bool open_cpu_ring(struct thread *thread, bool user_only_will_do)
+{
+    struct ring *ring = &thread->sampler.rings[plan.cpu];
+    struct perf_event_attr attr = plan.sampled[plan.cpu].attr;
+    enum cause cause = plan.no_cpu_ring;
+    if (cause == CAUSE_NONE) {
+        int error = sampler_open_ring(ring, &attr);
+        cause = error ? cause_of((size_t)plan.cpu, error) : CAUSE_NONE;
+        if (cause == CAUSE_PRIVILEGE || cause == CAUSE_NO_PERF || cause == CAUSE_UNSUPPORTED)
+            plan.no_cpu_ring = cause;
+    }
+    if (user_only_will_do && (cause == CAUSE_PRIVILEGE || cause == plan.no_trap) && cause != CAUSE_NONE) {
+        attr.exclude_kernel = attr.exclude_hv = attr.exclude_callchain_kernel = 1;
+        int error = sampler_open_ring(ring, &attr);
+        if (error)
+            cause = cause_of((size_t)plan.cpu, error);
+        else
+            thread->record->flags |= THREAD_USER_ONLY;
+    }
+    note_source(thread, ring->control ? plan.delivery : thread->record->source, cause);
+    return ring->control;
+}
+
+bool sampler_move_to_ring(struct thread *thread)
+{
+    if (descriptor_open_would_wait())
+        return false;
+    thread->sampler.wants_ring = false;
+    if (!open_cpu_ring(thread, plan.user_only_will_do))
+        return false;
+    stop_timer(&thread->sampler);
+    return true;
+}
+
+static void start_cpu(struct thread *thread, bool at_once)
+{
+    note_source(thread, SOURCE_NONE, CAUSE_NONE);
+    if (at_once && open_cpu_ring(thread, plan.user_only_will_do))
+        return;
+    enum cause no_timer = start_timer(thread, SIGNAL_TIMER);
+    if (no_timer) {
+        if (!open_cpu_ring(thread, true))
+            note_source(thread, SOURCE_NONE, no_timer);
+        return;
+    }
+    enum cause no_ring = at_once ? thread->record->cause : plan.no_cpu_ring;
+    thread->sampler.wants_ring = !at_once && (!no_ring || plan.user_only_will_do);
+    note_source(thread, SOURCE_TIMER, thread->sampler.wants_ring ? CAUSE_SHORT_THREAD : no_ring);
+}
+
+static void start_others(struct thread *thread)
+{
+    for (size_t i = 0; i < plan.sampled_count; i++) {
+        if ((int)i == plan.cpu || plan.sampled[i].described.cause)
+            continue;
+        int error = sampler_open_ring(&thread->sampler.rings[i], &plan.sampled[i].attr);
+        if (error)
+            thread->record->cause = (uint8_t)cause_of(i, error);
+        else if (plan.cpu == PLAN_NO_CPU && thread->record->source == SOURCE_NONE)
+            note_source(thread, plan.delivery, plan.no_trap);
+    }
+}
+
+void sampler_start(struct thread *thread, bool at_once)
+{
+    struct sampler *sampler = &thread->sampler;
+    sampler->on_spare_signal = sampler->wants_ring = sampler->covered_loss = false;
+    sampler->skip = sampler->repeats = 0;
+    sampler->accounted = thread->record->usage.value[USAGE_CPU_NS] + thread->before.value[USAGE_CPU_NS];
+    if (plan.no_signals || !signal_stacks || !filter_permits(SYS_REQUEST(SYS_rt_sigreturn))) {
+        note_source(thread, SOURCE_NONE, plan.no_signals ? plan.no_signals : CAUSE_SECCOMP);
+        return;
+    }
+    if (plan.cpu == PLAN_NO_CPU) {
+        note_source(thread, SOURCE_NONE, CAUSE_SETTING);
+        start_timer(thread, SIGNAL_TIMER);
+    } else {
+        start_cpu(thread, at_once);
+    }
+    start_others(thread);
+}
+
+void sampler_fall_back(struct thread *thread)
+{
+    sampler_stop(thread);
+    thread->sampler.on_spare_signal = true;
+    thread->sampler.wants_ring = false;
+    bool ticking = start_timer(thread, SIGNAL_SPARE) == CAUSE_NONE;
+    if (plan.sampled_count)
+        note_source(thread, ticking ? SOURCE_TIMER : SOURCE_NONE, CAUSE_SIGNAL_HELD);
+}
+
+void sampler_stop(struct thread *thread)
+{
+    stop_timer(&thread->sampler);
+    for (size_t i = 0; i < plan.sampled_count; i++)
+        sampler_close_ring(&thread->sampler.rings[i]);
+}
+
+void sampler_resume(struct thread *thread, signal_set mask)
+{
+    if (thread->sampler.on_spare_signal && mask & signals_claimed)
+        sampler_fall_back(thread);
+    else if (!thread->sampler.has_timer && (plan.cpu == PLAN_NO_CPU || !thread->sampler.rings[plan.cpu].control))
+        sampler_start(thread, false);
+}
+
+void sampler_silence(struct thread *thread)
+{
+    static const struct itimerspec never;
+    thread->sampler.wants_ring = false;
+    if (thread->sampler.has_timer)
+        sys_call(SYS_timer_settime, thread->sampler.timer, 0, &never, NULL);
+    for (size_t i = 0; i < plan.sampled_count; i++)
+        if (thread->sampler.rings[i].control)
+            sys_call(SYS_mmap, thread->sampler.rings[i].control, 2 * memory_page_size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+}
+
+void sampler_start_process_timer(void)
+{
+    struct kernel_sigevent event = {SIGNAL_COOKIE, SIGNAL_SPARE, SIGEV_SIGNAL, 0, {0}};
+    struct itimerspec times = {clock_timespec(plan.tick), clock_timespec(1)};
+    int timer = 0;
+    if (sys_call(SYS_timer_create, CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0)
+        sys_call(SYS_timer_settime, timer, 0, &times, NULL);
+}
+
+void sampler_after_fork(struct thread *thread)
+{
+    timer_count = 0;
+    if (thread)
+        thread->sampler = (struct sampler){0};
+}

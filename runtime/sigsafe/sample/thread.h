@@ -1,0 +1,69 @@
+/* All that is kept for one measured thread. It is used again by a later thread. */
+#ifndef PMUSHIM_SAMPLE_THREAD_H
+#define PMUSHIM_SAMPLE_THREAD_H
+
+#include "runtime/sigsafe/kernel/filter.h"
+#include "runtime/sigsafe/sample/plan.h"
+#include "runtime/sigsafe/sample/ring.h"
+#include "runtime/sigsafe/signals/mask.h"
+#include "runtime/sigsafe/signals/stack.h"
+#include "runtime/sigsafe/store/stream.h"
+
+struct sampler {
+    int timer;
+    bool has_timer;
+    bool on_spare_signal;
+    bool is_fresh;      /* the timer has not fired yet */
+    bool wants_ring;    /* "cpu" is to move from the timer to a ring */
+    bool covered_loss;  /* the next lost "cpu" samples are already accounted for */
+    uint64_t skip;      /* CPU time that the timer's sample has already stood for */
+    uint64_t accounted; /* the CPU clock, as far as the samples have followed it */
+    uint64_t last_context;
+    unsigned repeats;   /* of that very context */
+    struct ring rings[FORMAT_MAX_SAMPLED];
+};
+
+/* What a creating thread hands to the new one. */
+struct thread_start {
+    struct thread_call {
+        void *function, *argument;
+    } call;
+    size_t stack_size;
+    struct signal_view view;
+    filter_set filters;
+};
+
+struct thread {
+    struct thread *next, *next_free;
+    struct thread_start start;
+    int tid; /* 0 while no thread has this */
+    unsigned exit_rounds;
+
+    struct format_thread *record; /* in the profile, or else in spare_record; its cells follow */
+    bool is_stored, is_in_rest;
+    struct format_usage before; /* what is not this image's, or not the host's */
+    uint64_t snapshot_time;
+    uint64_t signals_taken;
+
+    struct signal_stacks stacks;
+    struct stream stream;
+    struct sampler sampler;
+    struct counter_set counters;
+    struct {
+        struct format_thread record;
+        struct format_cell cells[FORMAT_MAX_COUNTED];
+    } spare;
+
+    /* User frames go after the room for kernel frames, and may be followed by a mark. */
+    uintptr_t frames[RING_MAX_KERNEL_FRAMES + SETTINGS_MAX_STACK + 1];
+};
+
+/* NULL on a thread that is not being measured. */
+extern THREAD_LOCAL struct thread *this_thread;
+
+static inline struct format_cell *thread_cells(const struct thread *thread)
+{
+    return (struct format_cell *)(thread->record + 1);
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* Keeps the totals in the profile up to date, so that they are there however the process ends. */
+#ifndef PMUSHIM_SAMPLE_TOTALS_H
+#define PMUSHIM_SAMPLE_TOTALS_H
+
+#include "runtime/sigsafe/sample/thread.h"
+
+/* How the shim's counters reach the kernel. */
+extern const struct counter_io totals_counter_io;
+
+/* Sets what the process had used before this image began. */
+void totals_set_process_base(const struct format_usage *before);
+
+/* Updates the calling thread's record. Returns its CPU clock, or 0 if that cannot be read. */
+uint64_t totals_update_own(struct thread *thread, bool final);
+
+/* Updates another thread's record. The caller holds the thread list's lock. */
+void totals_update_other(struct thread *thread, bool final);
+
+void totals_update_process(void);
+
+/* From the handler: does whichever of the above is due. Returns as totals_update_own, or 0. */
+uint64_t totals_update_if_due(struct thread *thread, uint64_t now);
+
+/* Takes page faults that were ours out of the calling thread's counts and the process's. */
+void totals_disown_faults(struct thread *thread, uint64_t faults);
+
+#endif

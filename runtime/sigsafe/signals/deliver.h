@@ -1,0 +1,19 @@
+/* Runs a handler of the host's from within one of ours, as the kernel would have run it.
+ * trampoline is where our handler returns to. These may return through the signal frame instead. */
+#ifndef PMUSHIM_SIGNALS_DELIVER_H
+#define PMUSHIM_SIGNALS_DELIVER_H
+
+#include <ucontext.h>
+
+#include "runtime/sigsafe/kernel/signal_set.h"
+
+/* The kernel has applied the action's mask, but for the claimed signals, which action->mask has. */
+void signal_deliver(const struct signal_action *action, int signal, siginfo_t *info, ucontext_t *context, void *trampoline);
+
+/* For a claimed signal, which arrives with every signal blocked. */
+void signal_deliver_claimed(const struct signal_action *action, siginfo_t *info, ucontext_t *context, void *trampoline);
+
+/* For libc's own handler of the spare signal. It may cancel the thread, and so never return. */
+void signal_deliver_to_libc(signal_handler *handler, siginfo_t *info, ucontext_t *context);
+
+#endif

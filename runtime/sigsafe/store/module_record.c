@@ -1,0 +1,77 @@
+#include "runtime/sigsafe/store/module_record.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "runtime/sigsafe/kernel/memory.h"
+#include "runtime/sigsafe/kernel/sys.h"
+#include "runtime/sigsafe/store/store.h"
+#include "runtime/sigsafe/text.h"
+
+static const char *program = "", *launch_folder = "";
+
+void module_record_init(const char *executable, const char *first_folder)
+{
+    program = executable;
+    launch_folder = first_folder;
+}
+
+/* The loader keeps a relative name as it was given, and the host may have moved since. */
+static const char *resolve(const struct module *module, char *path, size_t size)
+{
+    struct range first = module_segment_at(module, module->range.start, 1, PF_R);
+    char link[64];
+    struct text text = text_begin(link, sizeof link);
+    text_add(&text, "/proc/self/map_files/");
+    text_add_number(&text, align_down(first.start, memory_page_size), 16);
+    text_add(&text, "-");
+    text_add_number(&text, align_up(first.end, memory_page_size), 16);
+    long length = sys_call(SYS_readlinkat, AT_FDCWD, link, path, size - 1);
+    if (length > 0) {
+        path[length] = '\0';
+        return path;
+    }
+    text = text_begin(path, size);
+    text_add_path(&text, launch_folder, module->name);
+    return path;
+}
+
+static const char *path_of(const struct module *module, char *buffer, size_t size)
+{
+    if (module->flags & MODULE_MAIN)
+        return program;
+    if (module->flags & MODULE_VDSO)
+        return "[vdso]";
+    bool lasting = module->name[0] == '/' && strncmp(module->name, "/proc/", strlen("/proc/")) != 0;
+    return lasting ? module->name : resolve(module, buffer, size);
+}
+
+static __attribute__((noinline)) bool write_record(const struct module *module, struct stream *stream)
+{
+    char buffer[PATH_MAX];
+    const char *path = path_of(module, buffer, sizeof buffer);
+    struct format_module record = {.id = module->id, .flags = module->flags, .bias = module->bias};
+    struct range id = module_note(module, "GNU", NT_GNU_BUILD_ID);
+    struct stat status = {0};
+    if (id.start && id.end - id.start <= sizeof record.build_id) {
+        record.build_id_size = (uint16_t)(id.end - id.start);
+        memcpy(record.build_id, as_pointer(id.start), record.build_id_size);
+    } else if (sys_call(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0) {
+        record.file_size = (uint64_t)status.st_size;
+        record.file_mtime = (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;
+    }
+    struct piece pieces[] = {{&record, sizeof record}, piece_of_string(path)};
+    return stream_add_record(stream, RECORD_MODULE, pieces, COUNT_OF(pieces));
+}
+
+bool module_record(struct module *module, struct stream *stream)
+{
+    if (module->recorded_in == store_epoch())
+        return true;
+    if (!write_record(module, stream))
+        return false;
+    module->recorded_in = store_epoch();
+    return true;
+}

@@ -1,0 +1,14 @@
+/* Describes a loaded module in the profile, so that the tool can find the same file later. */
+#ifndef PMUSHIM_STORE_MODULE_RECORD_H
+#define PMUSHIM_STORE_MODULE_RECORD_H
+
+#include "runtime/sigsafe/store/stream.h"
+#include "runtime/sigsafe/unwind/module.h"
+
+/* Gives the program's path, and the folder that it started in. Both strings must last. */
+void module_record_init(const char *executable, const char *first_folder);
+
+/* Stores the module's record unless this profile has it. Returns false if there is no room. */
+bool module_record(struct module *module, struct stream *stream);
+
+#endif

@@ -1,0 +1,58 @@
+#include "runtime/sigsafe/store/stream.h"
+
+#include <string.h>
+
+#include "runtime/sigsafe/store/store.h"
+
+/* Chunks start small, for the threads that never take a sample. */
+enum { SMALLEST_CHUNK = 256, USUAL_CHUNK = 4096 };
+
+static uint8_t *data_of(struct format_chunk *chunk)
+{
+    return (uint8_t *)(chunk + 1);
+}
+
+uint8_t *stream_reserve(struct stream *stream, size_t size)
+{
+    struct format_chunk *chunk = stream->chunk;
+    size += sizeof *chunk;
+    if (!chunk || chunk->used + size > chunk->size) {
+        size_t wanted = chunk ? MIN(2 * chunk->size, USUAL_CHUNK) : SMALLEST_CHUNK;
+        chunk = store_add_chunk(stream->id, (uint32_t)align_up(MAX(wanted, size), FORMAT_ALIGN));
+        if (!chunk)
+            return NULL;
+        stream->chunk = chunk;
+    }
+    return data_of(chunk) + chunk->used;
+}
+
+void stream_publish(struct stream *stream, const uint8_t *end)
+{
+    /* Release: a reader that sees the new length finds whole records before it. */
+    __atomic_store_n(&stream->chunk->used, (uint32_t)(end - data_of(stream->chunk)), __ATOMIC_RELEASE);
+}
+
+struct piece piece_of_string(const char *string)
+{
+    return (struct piece){string, strlen(string) + 1};
+}
+
+void *stream_add_record(struct stream *stream, uint8_t type, const struct piece *pieces, size_t count)
+{
+    struct format_record record = {.type = type};
+    for (size_t i = 0; i < count; i++)
+        record.size += (uint32_t)pieces[i].size;
+    uint8_t *at = stream_reserve(stream, FORMAT_ALIGN + sizeof record + record.size);
+    if (!at)
+        return NULL;
+    while ((uintptr_t)at % FORMAT_ALIGN)
+        *at++ = RECORD_PAD;
+    memcpy(at, &record, sizeof record);
+    uint8_t *body = at += sizeof record;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(at, pieces[i].data, pieces[i].size);
+        at += pieces[i].size;
+    }
+    stream_publish(stream, at);
+    return body;
+}

@@ -1,0 +1,216 @@
+#include "runtime/sigsafe/unwind/module.h"
+
+#include <string.h>
+
+#include "include/format.h"
+#include "runtime/sigsafe/kernel/lock.h"
+#include "runtime/sigsafe/kernel/memory.h"
+
+enum { MAX_MODULES = 2048, GO_BUILD_ID_NOTE = 4 };
+
+/* struct dl_find_object, which the headers of a glibc before 2.35 lack. */
+struct found_object {
+    unsigned long long flags;
+    uintptr_t start, end;
+    const struct link_map *map;
+    uintptr_t frame_table;
+    unsigned long long reserved[7];
+};
+
+static int (*find_object)(uintptr_t address, struct found_object *found);
+static struct dl_phdr_info main_program;
+static uintptr_t vdso_start;
+
+static struct lock lock; /* for writers only */
+static struct module modules[MAX_MODULES];
+static atomic_size_t module_count;
+static _Atomic uint32_t generation;
+static uint32_t next_id = MODULE_FIRST_LOADED;
+
+void module_init(const struct dl_phdr_info *program, uintptr_t vdso, void *finder)
+{
+    main_program = *program;
+    vdso_start = vdso;
+    find_object = finder;
+}
+
+static bool take_headers_at(struct module *module, uintptr_t address)
+{
+    const ElfW(Ehdr) *header = as_pointer(address);
+    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+        header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > MEMORY_BLOCK)
+        return false;
+    module->segments = as_pointer(address + header->e_phoff);
+    module->segment_count = header->e_phnum;
+    return true;
+}
+
+/* Fills in all that the loader's entry and the headers say; start is where the mapping begins. */
+static void describe(struct module *module, const struct link_map *map, uintptr_t start)
+{
+    module->bias = map->l_addr;
+    module->name = map->l_name;
+    module->segment_count = 0;
+    module->flags = start == vdso_start ? MODULE_VDSO : 0;
+    if (map->l_addr == main_program.dlpi_addr && !map->l_prev) {
+        module->flags = MODULE_MAIN;
+        module->segments = main_program.dlpi_phdr;
+        module->segment_count = main_program.dlpi_phnum;
+    } else if (!take_headers_at(module, start) && memory_probe(map->l_addr)) {
+        take_headers_at(module, map->l_addr); /* it was mapped in several pieces */
+    }
+    module->frame_table = 0;
+    module->range = (struct range){UINTPTR_MAX, 0};
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        uintptr_t address = module->bias + segment->p_vaddr;
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            module->frame_table = address;
+        if (segment->p_type == PT_LOAD) {
+            module->range.start = MIN(module->range.start, address);
+            module->range.end = MAX(module->range.end, address + segment->p_memsz);
+        }
+    }
+    if (range_holds(module->range, (uintptr_t)module_init, 1))
+        module->flags |= MODULE_SHIM;
+}
+
+/* What _dl_find_object does, by the list that the loader keeps for debuggers. */
+static bool search_loader_list(uintptr_t address, struct found_object *found)
+{
+    const struct link_map *nearest = NULL;
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+        if (map->l_addr <= address && (!nearest || map->l_addr > nearest->l_addr))
+            nearest = map;
+    if (!nearest)
+        return false;
+    struct module module;
+    describe(&module, nearest, nearest->l_addr);
+    *found = (struct found_object){.start = nearest->l_addr, .map = nearest, .frame_table = module.frame_table};
+    return range_holds(module.range, address, 1);
+}
+
+static bool locate(uintptr_t address, struct found_object *found)
+{
+    return find_object ? find_object(address, found) == 0 : search_loader_list(address, found);
+}
+
+static bool matches(const struct module *module, const struct found_object *found)
+{
+    /* Acquire: pairs with the store that ends add. */
+    return atomic_load_explicit(&module->map, memory_order_acquire) == found->map &&
+           module->bias == found->map->l_addr && module->frame_table == found->frame_table &&
+           module->name == found->map->l_name;
+}
+
+static struct module *known(const struct found_object *found)
+{
+    for (size_t i = 0, count = module_count; i < count; i++)
+        if (matches(&modules[i], found))
+            return &modules[i];
+    return NULL;
+}
+
+static struct module *add(const struct found_object *found)
+{
+    struct module *module = modules;
+    while (module < modules + module_count && module->map)
+        module++;
+    if (module == modules + MAX_MODULES)
+        return NULL;
+    describe(module, found->map, found->start);
+    if (!module->segment_count)
+        return NULL;
+    module->id = next_id++;
+    module->recorded_in = 0;
+    atomic_store_explicit(&module->map, found->map, memory_order_release);
+    if (module == modules + module_count)
+        module_count++;
+    return module;
+}
+
+struct module *module_find(uintptr_t address)
+{
+    struct found_object found;
+    if (!locate(address, &found))
+        return NULL;
+    struct module *module = known(&found);
+    if (!module && lock_take(&lock)) {
+        module = known(&found);
+        if (!module)
+            module = add(&found);
+        lock_give(&lock);
+    }
+    return module;
+}
+
+bool module_forget_unloaded(void)
+{
+    bool any = false;
+    if (!lock_take(&lock))
+        return false;
+    for (struct module *module = modules; module < modules + module_count; module++) {
+        struct found_object found;
+        if (module->map && !(locate(module->range.start, &found) && matches(module, &found))) {
+            module->map = NULL;
+            any = true;
+        }
+    }
+    generation += any;
+    lock_give(&lock);
+    return any;
+}
+
+uint32_t module_generation(void)
+{
+    return atomic_load_explicit(&generation, memory_order_relaxed);
+}
+
+void module_after_fork(void)
+{
+    lock = (struct lock){0};
+}
+
+struct range module_segment_at(const struct module *module, uintptr_t address, size_t size, unsigned flags)
+{
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        struct range range = {.start = module->bias + segment->p_vaddr};
+        range.end = range.start + segment->p_memsz;
+        if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags && range_holds(range, address, size))
+            return range;
+    }
+    return (struct range){0};
+}
+
+static struct range find_note(struct range notes, size_t alignment, const char *owner, unsigned type)
+{
+    for (uintptr_t at = notes.start; range_holds(notes, at, sizeof(ElfW(Nhdr)));) {
+        const ElfW(Nhdr) *note = as_pointer(at);
+        struct range contents = {.start = align_up(at + sizeof *note + note->n_namesz, alignment)};
+        contents.end = contents.start + note->n_descsz;
+        if (contents.end <= notes.end && note->n_type == type && note->n_namesz > strlen(owner) &&
+            memcmp(note + 1, owner, strlen(owner) + 1) == 0)
+            return contents;
+        at = align_up(contents.end, alignment);
+    }
+    return (struct range){0};
+}
+
+struct range module_note(const struct module *module, const char *owner, unsigned type)
+{
+    struct range contents = {0};
+    for (size_t i = 0; i < module->segment_count && !contents.start; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        uintptr_t start = module->bias + segment->p_vaddr;
+        if (segment->p_type == PT_NOTE && module_segment_at(module, start, segment->p_memsz, PF_R).end)
+            contents = find_note((struct range){start, start + segment->p_memsz},
+                                 segment->p_align == 8 ? 8 : 4, owner, type);
+    }
+    return contents;
+}
+
+bool module_is_go(const struct module *module)
+{
+    return module && module_note(module, "Go", GO_BUILD_ID_NOTE).start;
+}

@@ -1,0 +1,33 @@
+/* Keeps one small rule for each address, so that unwind tables are decoded once. */
+#ifndef PMUSHIM_UNWIND_RULE_CACHE_H
+#define PMUSHIM_UNWIND_RULE_CACHE_H
+
+#include "runtime/sigsafe/common.h"
+#include "runtime/sigsafe/unwind/rule.h"
+
+enum { RULE_CACHE_BITS = 15, RULE_INDEX_BITS = 16, RULE_CAPACITY = 4096 };
+
+/* An entry is an address above a rule's index: one word, so that readers need no lock. */
+extern _Atomic uint64_t rule_cache_entries[1 << RULE_CACHE_BITS];
+extern struct rule rule_cache_rules[RULE_CAPACITY];
+
+const struct rule *rule_cache_fill(uintptr_t address, struct rule *scratch);
+
+/* Returns the rule for an address, which may be left in scratch. Signals must be blocked. */
+static inline const struct rule *rule_cache_find(uintptr_t address, struct rule *scratch)
+{
+    /* Acquire: pairs with the store in rule_cache_fill, which comes after the rule's. */
+    uint64_t entry = atomic_load_explicit(&rule_cache_entries[hash_to_bits(address, RULE_CACHE_BITS)], memory_order_acquire);
+    if (entry >> RULE_INDEX_BITS == address)
+        return &rule_cache_rules[(uint16_t)entry];
+    return rule_cache_fill(address, scratch);
+}
+
+/* Call after a library may have been unloaded. Signals must be blocked. */
+void rule_cache_forget_unloaded(void);
+
+/* These bracket a fork, so that libunwind's own locks are free in the child. */
+void rule_cache_before_fork(void);
+void rule_cache_after_fork(void);
+
+#endif

@@ -1,0 +1,219 @@
+#include "runtime/sigsafe/unwind/unwind.h"
+
+#include "include/format.h"
+#include "runtime/sigsafe/kernel/memory.h"
+#include "runtime/sigsafe/unwind/module.h"
+#include "runtime/sigsafe/unwind/rule_cache.h"
+
+/* The outcome of a step is one of these, or the enum mark that says why the stack is cut. */
+enum { STEPPED = -1, REACHED_ROOT = -2 };
+
+enum {
+    WORD = sizeof(uintptr_t),
+    FIRST_FRAME_SLACK = 4 * WORD, /* a frame this near the top of the stack has no caller */
+    LARGEST_FRAME = 1 << 20,      /* that a frame pointer is believed about */
+};
+
+#define ADDRESS_END (UINT64_C(1) << 56)
+
+struct walk {
+    uintptr_t pc, sp, fp, aux;
+    const mcontext_t *context; /* every register, while this frame is an interrupted one */
+    bool by_frame_pointer;     /* how this frame was reached */
+    struct range readable;
+    struct range stack;
+};
+
+static uintptr_t word_at(uintptr_t address)
+{
+    uintptr_t word;
+    memcpy(&word, as_pointer(address), sizeof word);
+    return word;
+}
+
+/* Makes sure of some bytes, by asking the kernel where they lie outside what is known. */
+static bool reach(struct walk *walk, uintptr_t address, size_t size)
+{
+    if (range_holds(walk->readable, address, size))
+        return true;
+    if (address >= ADDRESS_END || size > LARGEST_FRAME)
+        return false;
+    struct range blocks = {align_down(address, MEMORY_BLOCK), align_up(address + size, MEMORY_BLOCK)};
+    for (uintptr_t block = blocks.start; block < blocks.end; block += MEMORY_BLOCK)
+        if (!range_holds(walk->readable, block, 1) && !memory_probe(block))
+            return false;
+    walk->readable = blocks;
+    return true;
+}
+
+static void enter_context(struct walk *walk, const mcontext_t *context)
+{
+    walk->context = context;
+    walk->by_frame_pointer = false;
+    walk->pc = arch_pc(context);
+    walk->sp = arch_register(context, ARCH_SP);
+    walk->fp = arch_register(context, ARCH_FP);
+    walk->aux = arch_register(context, ARCH_AUX);
+}
+
+static int enter_caller(struct walk *walk, uintptr_t sp, uintptr_t return_address)
+{
+    walk->context = NULL;
+    walk->by_frame_pointer = false;
+    walk->sp = sp;
+    return_address = arch_strip_pointer(return_address);
+    walk->pc = return_address - 1;
+    return return_address ? STEPPED : REACHED_ROOT;
+}
+
+/* Where a call pushes nothing, a frame record may lie anywhere in its frame, so following it does
+ * not give sp. The rule says where this frame's own record lies, and that does. */
+static uintptr_t caller_sp_of(const struct walk *walk, const struct rule *rule)
+{
+    if (!ARCH_CALL_PUSHES && walk->by_frame_pointer && rule->fp.load)
+        return walk->fp - (uintptr_t)(intptr_t)rule->fp.offset;
+    return (rule->sp.base == ARCH_SP ? walk->sp : walk->fp) + (uintptr_t)(intptr_t)rule->sp.offset;
+}
+
+static inline int step_plain(struct walk *walk, const struct rule *rule)
+{
+    uintptr_t sp = caller_sp_of(walk, rule);
+    size_t size = (size_t)-(intptr_t)rule->lowest;
+    if (!range_holds(walk->readable, sp - size, size) && !reach(walk, sp - size, size))
+        return MARK_CUT_BAD_READ;
+    if (rule->fp.load)
+        walk->fp = word_at(sp + (uintptr_t)(intptr_t)rule->fp.offset);
+    if (rule->aux.load)
+        walk->aux = word_at(sp + (uintptr_t)(intptr_t)rule->aux.offset);
+    return enter_caller(walk, sp, word_at(sp + (uintptr_t)(intptr_t)rule->pc.offset));
+}
+
+static int evaluate(struct walk *walk, struct place place, uintptr_t caller_sp, uintptr_t *value)
+{
+    if (place.base == BASE_CALLER_SP)
+        *value = caller_sp;
+    else if (place.base == ARCH_SP)
+        *value = walk->sp;
+    else if (place.base == ARCH_FP)
+        *value = walk->fp;
+    else if (place.base == ARCH_AUX)
+        *value = walk->aux;
+    else if (place.base < ARCH_REGISTERS && walk->context)
+        *value = arch_register(walk->context, place.base);
+    else
+        return MARK_CUT_RULE;
+    *value += (uintptr_t)(intptr_t)place.offset;
+    if (!place.load)
+        return STEPPED;
+    if (!reach(walk, *value, WORD))
+        return MARK_CUT_BAD_READ;
+    *value = word_at(*value);
+    return STEPPED;
+}
+
+static int step_general(struct walk *walk, const struct rule *rule)
+{
+    uintptr_t sp = 0, pc = 0, fp = 0, aux = 0;
+    int outcome = evaluate(walk, rule->sp, 0, &sp);
+    sp += (uintptr_t)(intptr_t)rule->lowest;
+    if (outcome == STEPPED)
+        outcome = evaluate(walk, rule->pc, sp, &pc);
+    if (outcome != STEPPED)
+        return outcome;
+    if (sp == walk->sp && !walk->context)
+        return MARK_CUT_RULE; /* only an interrupted function can be without a frame */
+    /* To lose one of these ends the walk only at a frame that needs it. */
+    if (evaluate(walk, rule->fp, sp, &fp) != STEPPED)
+        fp = 0;
+    walk->aux = evaluate(walk, rule->aux, sp, &aux) == STEPPED ? aux : 0;
+    walk->fp = fp;
+    return enter_caller(walk, sp, pc);
+}
+
+static int step_signal(struct walk *walk)
+{
+    uintptr_t context = walk->sp + ARCH_SIGNAL_CONTEXT + offsetof(ucontext_t, uc_mcontext);
+    if (context % WORD || !reach(walk, context, (size_t)(ARCH_REGISTERS + 3) * WORD))
+        return MARK_CUT_BAD_READ;
+    enter_context(walk, as_pointer(context));
+    return STEPPED;
+}
+
+static bool is_return_address(uintptr_t address)
+{
+    const struct module *module = module_find(address);
+    return module && module_segment_at(module, address - ARCH_CALL_SIZE, ARCH_CALL_SIZE, PF_R | PF_X).end &&
+           arch_follows_call(as_pointer(address));
+}
+
+/* Code that was linked in without tables is mostly stubs that make no frame, such as a PLT. */
+static bool step_from_stub(struct walk *walk)
+{
+    if (!walk->context || !module_find(walk->pc) || !reach(walk, walk->sp, WORD))
+        return false;
+    uintptr_t address = ARCH_CALL_PUSHES ? word_at(walk->sp) : arch_strip_pointer(walk->aux);
+    if (!is_return_address(address))
+        return false;
+    enter_caller(walk, walk->sp + (size_t)ARCH_CALL_PUSHES * WORD, address);
+    return true;
+}
+
+static int step_frame_pointer(struct walk *walk)
+{
+    uintptr_t record = walk->fp;
+    if (walk->stack.end - walk->sp <= FIRST_FRAME_SLACK || (!record && walk->by_frame_pointer))
+        return REACHED_ROOT;
+    if (record % WORD || record - walk->sp > LARGEST_FRAME || !reach(walk, record, (size_t)2 * WORD))
+        return MARK_CUT_NO_TABLE;
+    walk->fp = word_at(record);
+    walk->aux = 0;
+    int outcome = enter_caller(walk, record + (size_t)2 * WORD, word_at(record + WORD));
+    walk->by_frame_pointer = true;
+    /* A wild frame pointer often finds a zero, or another address on the stack. */
+    bool believable = outcome == STEPPED ? !range_holds(walk->stack, walk->pc, 1) : !walk->fp;
+    return believable ? outcome : MARK_CUT_NO_TABLE;
+}
+
+static inline int step(struct walk *walk, const struct rule *rule)
+{
+    if (__builtin_expect(rule->kind == RULE_PLAIN, 1))
+        return step_plain(walk, rule);
+    switch (rule->kind) {
+    case RULE_GENERAL:
+        return step_general(walk, rule);
+    case RULE_SIGNAL:
+        return step_signal(walk);
+    case RULE_ROOT:
+        return REACHED_ROOT;
+    case RULE_BUSY:
+        return MARK_CUT_BUSY;
+    default:
+        return step_from_stub(walk) ? STEPPED : step_frame_pointer(walk);
+    }
+}
+
+size_t unwind(const struct unwind_request *request, uintptr_t *frames)
+{
+    struct walk walk = {.stack = request->stack};
+    enter_context(&walk, request->context);
+    if (range_holds(walk.stack, walk.sp - ARCH_RED_ZONE, 1))
+        walk.readable = (struct range){walk.sp - ARCH_RED_ZONE, walk.stack.end};
+
+    struct rule scratch;
+    size_t depth = 0;
+    int outcome = STEPPED;
+    while (outcome == STEPPED) {
+        if (walk.pc < MEMORY_BLOCK || walk.pc >= ADDRESS_END) {
+            outcome = walk.by_frame_pointer ? MARK_CUT_NO_TABLE : MARK_CUT_BAD_READ;
+        } else if (depth == request->max_depth) {
+            outcome = MARK_CUT_DEPTH;
+        } else {
+            frames[depth++] = walk.pc;
+            outcome = request->frame_pointers_only ? step_frame_pointer(&walk)
+                                                   : step(&walk, rule_cache_find(walk.pc, &scratch));
+        }
+    }
+    if (outcome != REACHED_ROOT)
+        frames[depth++] = (uintptr_t)outcome;
+    return depth;
+}

@@ -1,0 +1,327 @@
+#include "runtime/threads.h"
+
+#include <sys/prctl.h>
+
+#include "runtime/description.h"
+#include "runtime/host.h"
+#include "runtime/process.h"
+#include "runtime/sigsafe/kernel/lock.h"
+#include "runtime/sigsafe/kernel/usage.h"
+#include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/sample/totals.h"
+#include "runtime/sigsafe/signals/claim.h"
+#include "runtime/sigsafe/store/store.h"
+#include "runtime/thread_pool.h"
+
+enum {
+    STACK_MARGIN = 8 << 10, /* of a stack's size, what may lie above pthread_self */
+    /* At a period this much shorter than a tick, the timer would blur the start of the program. */
+    FINE_PERIODS_PER_TICK = 8,
+};
+
+/* Held while a thread's tid is cleared, and while anybody looks at a thread other than itself. */
+static struct lock lock;
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static struct format_thread *rest, *machine;
+static struct counter_set machine_counters;
+
+static struct format_cell *cells_of(struct format_thread *record)
+{
+    return (struct format_cell *)(record + 1);
+}
+
+static void open_counters(struct thread *thread)
+{
+    counter_set_open(&thread->counters, &plan.counters, &totals_counter_io, 0, -1, thread->spare.cells);
+}
+
+static void store_record(struct thread *thread, int tid)
+{
+    struct format_thread *spare = &thread->spare.record;
+    *spare = (struct format_thread){.tid = (uint32_t)tid, .started = store_now()};
+    spare->updated = spare->started;
+    sys_call(SYS_prctl, PR_GET_NAME, spare->name);
+    struct piece piece = {spare, sizeof *spare + plan.counters.cells * sizeof(struct format_cell)};
+    struct format_thread *stored = stream_add_record(&thread->stream, RECORD_THREAD, &piece, 1);
+    thread->is_stored = stored;
+    thread->is_in_rest = false;
+    thread->record = stored ? stored : spare;
+    thread->snapshot_time = spare->started;
+}
+
+/* Its counters are open, and before is set. is_new: it has used no CPU time worth reading. */
+static signal_set begin(struct thread *thread, struct signal_view view, signal_set mask, bool is_new)
+{
+    int tid = (int)MAX(sys_call(SYS_gettid), 0);
+    store_record(thread, tid);
+    thread->signals_taken = thread->exit_rounds = 0;
+    if (has_exit_key)
+        pthread_setspecific(exit_key, thread);
+    if (!signal_stacks && !plan.no_signals)
+        signal_stack_install(&thread->stacks);
+    this_thread = thread;
+    /* Release: whoever finds the tid finds the record. */
+    __atomic_store_n(&thread->tid, tid ? tid : -1, __ATOMIC_RELEASE);
+    if (!is_new) {
+        totals_update_own(thread, false);
+        thread->record->cpu_before = thread->record->usage.value[USAGE_CPU_NS];
+    }
+    sampler_start(thread, !is_new && sampler_timer_period() * FINE_PERIODS_PER_TICK <= plan.tick);
+    return mask & SIGNALS_UNBLOCKABLE ? mask : signal_mask_adopt(view, mask);
+}
+
+/* For a thread with no record in the profile. Once: an exec may fail after it, and the thread go on. */
+static void add_to_rest(struct thread *thread)
+{
+    if (thread->is_stored || thread->is_in_rest)
+        return;
+    thread->is_in_rest = true;
+    usage_add_to_overflow(&store_header->overflow, &thread->record->usage);
+    for (size_t i = 0; rest && i < plan.counters.cells; i++) {
+        const struct format_cell *cell = &thread_cells(thread)[i];
+        struct format_cell *sum = &cells_of(rest)[i];
+        sum->value += cell->value;
+        sum->enabled += cell->enabled;
+        sum->running += cell->running;
+        sum->flags |= cell->flags;
+        sum->cause = MAX(sum->cause, cell->cause);
+    }
+}
+
+static void end(void)
+{
+    struct thread *thread = this_thread;
+    if (!thread)
+        return;
+    signal_set mask = signals_block();
+    sampler_stop(thread);
+    if (!plan.ended)
+        totals_update_own(thread, true);
+    this_thread = NULL;
+    bool is_free = signal_stack_remove() && !thread->sampler.has_timer;
+    if (lock_take(&lock)) {
+        if (!plan.ended)
+            add_to_rest(thread);
+        thread->tid = 0;
+        lock_give(&lock);
+    }
+    counter_set_close(&thread->counters, &totals_counter_io);
+    if (is_free)
+        thread_pool_give(thread);
+    signals_restore(mask);
+}
+
+/* libc calls the destructors of keys in rounds. By asking for more, ours comes after the host's. */
+static void on_thread_exit(void *value)
+{
+    struct thread *thread = value;
+    if (thread == this_thread && ++thread->exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS)
+        pthread_setspecific(exit_key, thread);
+    else
+        end();
+}
+
+void threads_end_by_hand(void)
+{
+    /* A task made by clone may share the thread-local storage of the thread that made it. */
+    if (this_thread && sys_call(SYS_gettid) == this_thread->tid)
+        end();
+}
+
+/* libc keeps a thread's descriptor at the top of its stack. */
+static struct range own_stack(size_t size)
+{
+    uintptr_t top = (uintptr_t)pthread_self();
+    return (struct range){top - MAX(minus_or_zero(size, STACK_MARGIN), STACK_MARGIN), top};
+}
+
+struct thread *threads_prepare_first(const struct event_list *counted)
+{
+    static const struct event_list nothing;
+    static struct counter_set no_counters;
+    struct thread *thread = thread_pool_take();
+    has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+    counter_plan_make(&plan.counters, thread ? counted : &nothing, &totals_counter_io,
+                      thread ? &thread->counters : &no_counters, thread ? thread->spare.cells : NULL);
+    return thread;
+}
+
+static void store_rest(void)
+{
+    rest = plan.counters.cells ? description_store_cells(THREAD_REST | THREAD_FINAL) : NULL;
+}
+
+signal_set threads_begin_first(struct thread *thread, const struct format_usage *before, signal_set mask)
+{
+    store_rest();
+    totals_update_process();
+    if (!thread)
+        return mask;
+    bool is_main = range_holds(host.stack, (uintptr_t)__builtin_frame_address(0), 1);
+    thread->stacks.ordinary = is_main ? host.stack : own_stack(0);
+    thread->before = *before;
+    return begin(thread, (struct signal_view){0}, mask, false);
+}
+
+void threads_count_machine(void)
+{
+    for (size_t i = 0; !machine && i < plan.counters.list->count; i++)
+        if (plan.counters.described[i].flags & EVENT_MACHINE && plan.counters.described[i].cell != EVENT_NO_CELL)
+            machine = description_store_cells(THREAD_MACHINE);
+    if (machine)
+        counter_set_open_machine(&machine_counters, &plan.counters, &totals_counter_io, cells_of(machine));
+}
+
+void threads_after_fork(void)
+{
+    lock = (struct lock){0};
+    machine = NULL;
+    thread_pool_keep_only(this_thread);
+    store_faults = 0;
+}
+
+signal_set threads_begin_forked(signal_set mask)
+{
+    store_rest();
+    struct thread *thread = this_thread;
+    if (!thread) {
+        thread = thread_pool_take();
+        if (!thread)
+            return mask;
+        thread->stacks.ordinary = own_stack(0);
+    }
+    thread->before = (struct format_usage){0};
+    open_counters(thread);
+    mask = begin(thread, signal_mask_view(), mask, false);
+    totals_update_process();
+    return mask;
+}
+
+static size_t stack_size_of(const pthread_attr_t *attributes)
+{
+    size_t size = 0;
+    pthread_attr_t defaults;
+    if (!attributes)
+        pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(attributes ? attributes : &defaults, &size);
+    return size;
+}
+
+static bool gives_own_mask(const pthread_attr_t *attributes)
+{
+#ifdef PTHREAD_ATTR_NO_SIGMASK_NP
+    sigset_t unused;
+    return attributes && pthread_attr_getsigmask_np(attributes, &unused) == 0;
+#else
+    (void)attributes;
+    return false;
+#endif
+}
+
+struct thread *threads_prepare(const pthread_attr_t *attributes, void *function, void *argument)
+{
+    process_start();
+    struct thread *thread = process_is_ours() ? thread_pool_take() : NULL;
+    if (thread)
+        thread->start = (struct thread_start){
+            .call = {function, argument},
+            .stack_size = stack_size_of(attributes),
+            .view = gives_own_mask(attributes) ? (struct signal_view){0} : signal_mask_view(),
+            .filters = filter_own()};
+    return thread;
+}
+
+struct thread_call threads_begin(struct thread *thread)
+{
+    struct thread_start start = thread->start;
+    filter_inherit(start.filters);
+    signal_set mask = signals_block();
+    thread->stacks.ordinary = own_stack(start.stack_size);
+    thread->before = (struct format_usage){0};
+    open_counters(thread);
+    mask = begin(thread, start.view, mask, true);
+    if (mask & SIGNALS_UNBLOCKABLE)
+        signal_mask_adopt(start.view, start.view.witness);
+    signals_restore(mask);
+    return start.call;
+}
+
+void threads_abandon(struct thread *thread)
+{
+    thread_pool_give(thread);
+}
+
+void threads_adopt(void)
+{
+    struct thread *thread = this_thread ? NULL : threads_prepare(NULL, NULL, NULL);
+    if (!thread)
+        return;
+    thread->start.stack_size = 0;
+    threads_begin(thread);
+}
+
+void threads_update_all(bool final)
+{
+    if (!lock_take(&lock))
+        return;
+    if (this_thread)
+        totals_update_own(this_thread, final);
+    for (struct thread *thread = thread_pool_all(); thread; thread = thread->next) {
+        /* Acquire: pairs with the store in begin. */
+        if (!__atomic_load_n(&thread->tid, __ATOMIC_ACQUIRE))
+            continue;
+        if (thread != this_thread)
+            totals_update_other(thread, final);
+        if (final)
+            add_to_rest(thread);
+    }
+    if (machine) {
+        counter_set_read(&machine_counters, &totals_counter_io, cells_of(machine));
+        machine->updated = store_now();
+        machine->flags = THREAD_MACHINE | (final ? THREAD_FINAL : 0);
+    }
+    lock_give(&lock);
+}
+
+static void stop_one(struct thread *thread, enum cause cause)
+{
+    sampler_silence(thread);
+    thread->record->cause = (uint8_t)cause;
+    if (thread->signals_taken == 0)
+        thread->record->source = SOURCE_NONE;
+}
+
+void threads_stop_sampling(bool all, enum cause cause)
+{
+    static const struct timespec for_signals_under_way = {.tv_nsec = 20 * NS_PER_MS};
+    if (this_thread) {
+        stop_one(this_thread, cause);
+        sampler_stop(this_thread);
+        signal_discard_ours(signals_claimed);
+    }
+    bool any = false;
+    if (all && lock_take(&lock)) {
+        plan.no_signals = cause;
+        for (struct thread *thread = thread_pool_all(); thread; thread = thread->next)
+            if (thread != this_thread && __atomic_load_n(&thread->tid, __ATOMIC_ACQUIRE)) {
+                stop_one(thread, cause);
+                any = true;
+            }
+        lock_give(&lock);
+    }
+    if (any)
+        sys_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &for_signals_under_way);
+}
+
+void threads_resume_sampling(void)
+{
+    struct thread *thread = this_thread;
+    if (!thread)
+        return;
+    signal_set mask = signals_block();
+    totals_update_own(thread, false);
+    sampler_resume(thread, mask);
+    signals_restore(mask);
+}
