@@ -20,7 +20,8 @@ long raw_seccomp(const struct sys_request *call)
     bool is_strict = mode == SECCOMP_SET_MODE_STRICT && !flags && !program;
     if (mode != SECCOMP_SET_MODE_FILTER && !is_strict)
         return raw_pass(call);
-    struct confinement_change change = confinement_begin(program, is_strict, flags & SECCOMP_FILTER_FLAG_TSYNC);
+    struct confinement_change change =
+        confinement_begin(program, is_strict, flags & SECCOMP_FILTER_FLAG_TSYNC);
     long result = raw_pass(call);
     confinement_end(change, flags & SECCOMP_FILTER_FLAG_NEW_LISTENER ? result >= 0 : result == 0);
     return result;
@@ -34,7 +35,8 @@ static long prctl_by(long (*route)(const struct sys_request *), const struct sys
         clock_coarsen();
     if (option != PR_SET_SECCOMP || (mode != SECCOMP_MODE_STRICT && mode != SECCOMP_MODE_FILTER))
         return route(call);
-    struct confinement_change change = confinement_begin((void *)call->argument[2], mode == SECCOMP_MODE_STRICT, false);
+    struct confinement_change change =
+        confinement_begin((void *)call->argument[2], mode == SECCOMP_MODE_STRICT, false);
     long result = route(call);
     confinement_end(change, result == 0);
     return result;
@@ -74,13 +76,13 @@ static bool is_other(uid_t user)
     return user != (uid_t)-1 && user != sys_call(SYS_geteuid);
 }
 
-#define CONFINING(name, parameters, arguments, condition) \
-    DECLARE_NEXT(name); \
-    EXPORT int name parameters \
-    { \
-        if (condition) \
-            process_before_confinement(); \
-        return NEXT(name) arguments; \
+#define CONFINING(name, parameters, arguments, condition)                                          \
+    DECLARE_NEXT(name);                                                                            \
+    EXPORT int name parameters                                                                     \
+    {                                                                                              \
+        if (condition)                                                                             \
+            process_before_confinement();                                                          \
+        return NEXT(name) arguments;                                                               \
     }
 
 /* clang-format off */

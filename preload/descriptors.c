@@ -55,7 +55,8 @@ static long close_around_ours(unsigned first, unsigned last, unsigned flags)
     descriptor_await_brief();
     int ours = flags & RANGE_ONLY_MARKS ? -1 : descriptor_find(first, last);
     for (; ours >= 0; ours = descriptor_find(first, last)) {
-        if ((unsigned)ours > first && raw_pass(SYS_REQUEST(SYS_close_range, first, ours - 1, flags)) < 0)
+        if ((unsigned)ours > first &&
+            raw_pass(SYS_REQUEST(SYS_close_range, first, ours - 1, flags)) < 0)
             return -1;
         if ((unsigned)ours == last)
             return 0;
@@ -71,7 +72,8 @@ int close_range(unsigned first, unsigned last, int flags)
 
 long raw_close_range(const struct sys_request *call)
 {
-    return close_around_ours((unsigned)call->argument[0], (unsigned)call->argument[1], (unsigned)call->argument[2]);
+    return close_around_ours((unsigned)call->argument[0], (unsigned)call->argument[1],
+                             (unsigned)call->argument[2]);
 }
 
 void closefrom(int first)

@@ -1,4 +1,5 @@
-/* Every way to start a program. Inside libc each goes straight to the kernel, so each needs a hook. */
+/* Every way to start a program. Inside libc each goes straight to the kernel, so each needs a hook.
+ */
 #include <alloca.h>
 #include <pthread.h>
 #include <spawn.h>
@@ -10,7 +11,8 @@
 #include "preload/raw.h"
 #include "runtime/launch.h"
 
-EXPORT int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags);
+EXPORT int execveat(int folder, const char *path, char *const argv[], char *const envp[],
+                    int flags);
 
 DECLARE_NEXT(execve);
 DECLARE_NEXT(execvpe);
@@ -38,7 +40,8 @@ static long exec_path(const void *argument, char *const *envp)
 
 static int exec_by(struct next *next, const char *path, char *const *argv, char *const *envp)
 {
-    return (int)launch_exec(exec_path, &(struct call){.next = next, .path = path, .argv = argv}, envp);
+    return (int)launch_exec(exec_path, &(struct call){.next = next, .path = path, .argv = argv},
+                            envp);
 }
 
 EXPORT int execve(const char *path, char *const argv[], char *const envp[])
@@ -61,7 +64,8 @@ EXPORT int execvp(const char *file, char *const argv[])
     return exec_by(&next_execvpe, file, argv, environ);
 }
 
-static int exec_list(struct next *next, const char *path, const char *first, va_list rest, bool has_envp)
+static int exec_list(struct next *next, const char *path, const char *first, va_list rest,
+                     bool has_envp)
 {
     va_list counting;
     size_t count = 1;
@@ -76,14 +80,14 @@ static int exec_list(struct next *next, const char *path, const char *first, va_
     return exec_by(next, path, (char *const *)argv, has_envp ? va_arg(rest, char **) : environ);
 }
 
-#define EXEC_LIST(name, next, has_envp) \
-    EXPORT int name(const char *path, const char *first, ...) \
-    { \
-        va_list rest; \
-        va_start(rest, first); \
-        int result = exec_list(next, path, first, rest, has_envp); \
-        va_end(rest); \
-        return result; \
+#define EXEC_LIST(name, next, has_envp)                                                            \
+    EXPORT int name(const char *path, const char *first, ...)                                      \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        int result = exec_list(next, path, first, rest, has_envp);                                 \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
     }
 
 EXEC_LIST(execl, &next_execve, false)
@@ -126,15 +130,16 @@ int execveat(int folder, const char *path, char *const argv[], char *const envp[
 static long spawn(const void *argument, char *const *envp)
 {
     const struct call *call = argument;
-    return ((__typeof__(&posix_spawn))next_address(call->next))(call->pid, call->path, call->actions, call->attributes, call->argv, envp);
+    return ((__typeof__(&posix_spawn))next_address(call->next))(
+        call->pid, call->path, call->actions, call->attributes, call->argv, envp);
 }
 
-#define SPAWN(name) \
-    EXPORT int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions, \
-                    const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]) \
-    { \
-        struct call call = {&next_##name, -1, path, argv, pid, actions, attributes}; \
-        return (int)launch_spawn(spawn, &call, envp); \
+#define SPAWN(name)                                                                                \
+    EXPORT int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,       \
+                    const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])   \
+    {                                                                                              \
+        struct call call = {&next_##name, -1, path, argv, pid, actions, attributes};               \
+        return (int)launch_spawn(spawn, &call, envp);                                              \
     }
 
 SPAWN(posix_spawn)

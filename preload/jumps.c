@@ -42,7 +42,8 @@ static void restore(sigset_t *mask)
 {
     struct signal_view view;
     memcpy(&view, hold_of(mask), sizeof view);
-    view.hidden = (view.hidden & STOWED_MARK_BITS) == STOWED_MARK ? view.hidden & ~STOWED_MARK_BITS : 0;
+    view.hidden =
+        (view.hidden & STOWED_MARK_BITS) == STOWED_MARK ? view.hidden & ~STOWED_MARK_BITS : 0;
     signal_set saved = signal_set_of(mask);
     signal_set real = signal_mask_adopt(view, saved);
     if (real != saved) { /* The host wrote this mask itself. */
@@ -73,7 +74,8 @@ EXPORT void siglongjmp(sigjmp_buf place, int value)
 EXPORT_ALIAS(longjmp, siglongjmp);
 EXPORT_ALIAS(_longjmp, siglongjmp);
 
-/* The check asks the kernel whether it is on the alternate stack, and the kernel knows only ours. */
+/* The check asks the kernel whether it is on the alternate stack, and the kernel knows only ours.
+ */
 void __longjmp_chk(sigjmp_buf place, int value)
 {
     bool is_on_hosts = signal_stack_is_hosts((uintptr_t)__builtin_frame_address(0));

@@ -17,8 +17,9 @@ struct next {
 
 /* Declares, at file scope, that NEXT(name) will be called. All are looked up at start-up, because
  * a hook may be called where the loader may not. */
-#define DECLARE_NEXT(name) \
-    static struct next next_##name __attribute__((used, section("pmushim_next"), aligned(16))) = {#name, NULL}
+#define DECLARE_NEXT(name)                                                                         \
+    static struct next next_##name                                                                 \
+        __attribute__((used, section("pmushim_next"), aligned(16))) = {#name, NULL}
 
 #define NEXT(name) ((__typeof__(&name))next_address(&next_##name))
 

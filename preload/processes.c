@@ -75,7 +75,8 @@ EXPORT int clone(int (*function)(void *), void *stack, int flags, void *argument
         return NEXT(clone)(function, stack, flags, argument, parent_tid, tls, child_tid);
     struct child child = {function, argument};
     process_before_fork();
-    return (int)after_fork(NEXT(clone)(start_child, stack, flags, &child, parent_tid, tls, child_tid));
+    return (int)after_fork(
+        NEXT(clone)(start_child, stack, flags, &child, parent_tid, tls, child_tid));
 }
 
 EXPORT void _exit(int status)

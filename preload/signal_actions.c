@@ -1,4 +1,5 @@
-/* Every way to set a signal's action. Inside libc the old ones bypass sigaction, so each is spelt out. */
+/* Every way to set a signal's action. Inside libc the old ones bypass sigaction, so each is spelt
+ * out. */
 #include "preload/raw.h"
 #include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/kernel/memory.h"
@@ -24,7 +25,9 @@ static struct signal_action from_struct(const struct sigaction *action)
 
 static struct sigaction to_struct(const struct signal_action *action)
 {
-    struct sigaction result = {.sa_sigaction = action->handler, .sa_flags = (int)action->flags, .sa_restorer = action->restorer};
+    struct sigaction result = {.sa_sigaction = action->handler,
+                               .sa_flags = (int)action->flags,
+                               .sa_restorer = action->restorer};
     signal_set_store(&result.sa_mask, action->mask);
     return result;
 }
@@ -47,7 +50,8 @@ static int change_action(int signal, const struct sigaction *action, struct siga
         wanted.flags |= ARCH_RESTORER_FLAG;
         wanted.restorer = ARCH_RESTORER;
     }
-    long result = signal_action_change(by_libc, signal, action ? &wanted : NULL, old ? &before : NULL);
+    long result =
+        signal_action_change(by_libc, signal, action ? &wanted : NULL, old ? &before : NULL);
     if (result == 0 && old)
         *old = to_struct(&before);
     return (int)to_libc(result);
@@ -124,7 +128,8 @@ EXPORT int siginterrupt(int signal, int interrupts)
 
 static long by_syscall(int signal, const struct signal_action *action, struct signal_action *old)
 {
-    return from_libc(raw_pass(SYS_REQUEST(SYS_rt_sigaction, signal, action, old, sizeof(signal_set))));
+    return from_libc(
+        raw_pass(SYS_REQUEST(SYS_rt_sigaction, signal, action, old, sizeof(signal_set))));
 }
 
 static bool is_bad(const void *pointer, size_t size)
@@ -137,7 +142,8 @@ long raw_sigaction(const struct sys_request *call)
     int signal = (int)call->argument[0];
     const struct signal_action *action = (void *)call->argument[1];
     struct signal_action *old = (void *)call->argument[2];
-    if (call->argument[3] != sizeof(signal_set) || is_bad(action, sizeof *action) || signal == SIGNAL_SPARE)
+    if (call->argument[3] != sizeof(signal_set) || is_bad(action, sizeof *action) ||
+        signal == SIGNAL_SPARE)
         return raw_pass(call);
     bool is_lost = is_bad(old, sizeof *old);
     long result = signal_action_change(by_syscall, signal, action, is_lost ? NULL : old);
@@ -151,7 +157,9 @@ static bool stack_is_hidden(void)
 
 static long change_stack(const stack_t *stack, stack_t *old)
 {
-    return to_libc(is_bad(stack, sizeof *stack) || is_bad(old, sizeof *old) ? -EFAULT : signal_stack_change(stack, old));
+    return to_libc(is_bad(stack, sizeof *stack) || is_bad(old, sizeof *old)
+                       ? -EFAULT
+                       : signal_stack_change(stack, old));
 }
 
 EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
@@ -161,5 +169,6 @@ EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
 
 long raw_sigaltstack(const struct sys_request *call)
 {
-    return stack_is_hidden() ? change_stack((void *)call->argument[0], (void *)call->argument[1]) : raw_pass(call);
+    return stack_is_hidden() ? change_stack((void *)call->argument[0], (void *)call->argument[1])
+                             : raw_pass(call);
 }

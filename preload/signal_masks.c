@@ -59,7 +59,8 @@ long raw_sigprocmask(const struct sys_request *call)
     const void *set = (void *)call->argument[1];
     if (call->argument[3] != sizeof(signal_set) || (set && memory_is_bad(set, sizeof(signal_set))))
         return raw_pass(call);
-    return to_libc(-change_mask(by_syscall, (int)call->argument[0], set, (void *)call->argument[2]));
+    return to_libc(
+        -change_mask(by_syscall, (int)call->argument[0], set, (void *)call->argument[2]));
 }
 
 static int change_one(int how, int signal)

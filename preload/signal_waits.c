@@ -7,8 +7,10 @@
 #include "runtime/sigsafe/signals/claim.h"
 #include "runtime/sigsafe/signals/mask.h"
 
-EXPORT int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask, size_t size);
-EXPORT int epoll_pwait2(int fd, struct epoll_event *events, int count, const struct timespec *timeout, const sigset_t *mask);
+EXPORT int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout,
+                       const sigset_t *mask, size_t size);
+EXPORT int epoll_pwait2(int fd, struct epoll_event *events, int count,
+                        const struct timespec *timeout, const sigset_t *mask);
 EXPORT int __sigpause(int signal_or_mask, int is_signal);
 EXPORT int __xpg_sigpause(int signal);
 EXPORT int bsd_sigpause(int mask) __asm__("sigpause");
@@ -34,27 +36,32 @@ EXPORT int sigsuspend(const sigset_t *mask)
     return UNDER_MASK(mask, NEXT(sigsuspend)(mask));
 }
 
-EXPORT int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask)
+EXPORT int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout,
+                 const sigset_t *mask)
 {
     return UNDER_MASK(mask, NEXT(ppoll)(fds, count, timeout, mask));
 }
 
-int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask, size_t size)
+int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout,
+                const sigset_t *mask, size_t size)
 {
     return UNDER_MASK(mask, NEXT(__ppoll_chk)(fds, count, timeout, mask, size));
 }
 
-EXPORT int pselect(int count, fd_set *read, fd_set *write, fd_set *except, const struct timespec *timeout, const sigset_t *mask)
+EXPORT int pselect(int count, fd_set *read, fd_set *write, fd_set *except,
+                   const struct timespec *timeout, const sigset_t *mask)
 {
     return UNDER_MASK(mask, NEXT(pselect)(count, read, write, except, timeout, mask));
 }
 
-EXPORT int epoll_pwait(int fd, struct epoll_event *events, int count, int timeout, const sigset_t *mask)
+EXPORT int epoll_pwait(int fd, struct epoll_event *events, int count, int timeout,
+                       const sigset_t *mask)
 {
     return UNDER_MASK(mask, NEXT(epoll_pwait)(fd, events, count, timeout, mask));
 }
 
-int epoll_pwait2(int fd, struct epoll_event *events, int count, const struct timespec *timeout, const sigset_t *mask)
+int epoll_pwait2(int fd, struct epoll_event *events, int count, const struct timespec *timeout,
+                 const sigset_t *mask)
 {
     return UNDER_MASK(mask, NEXT(epoll_pwait2)(fd, events, count, timeout, mask));
 }

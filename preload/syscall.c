@@ -44,7 +44,8 @@ static raw_hook *const hooks[] = {
 long raw_pass(const struct sys_request *call)
 {
     const long *argument = call->argument;
-    return NEXT(syscall)(call->number, argument[0], argument[1], argument[2], argument[3], argument[4], argument[5]);
+    return NEXT(syscall)(call->number, argument[0], argument[1], argument[2], argument[3],
+                         argument[4], argument[5]);
 }
 
 EXPORT long syscall(long number, ...)

@@ -29,16 +29,20 @@ static int finish(struct thread *thread, signal_set revealed, int error)
     return error;
 }
 
-EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*function)(void *), void *argument)
+EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
+                          void *(*function)(void *), void *argument)
 {
     struct thread *thread = threads_prepare(attributes, function, argument);
     signal_set revealed = thread ? 0 : signal_mask_reveal();
-    return finish(thread, revealed, NEXT(pthread_create)(id, attributes, thread ? start_posix : function, thread ? thread : argument));
+    return finish(thread, revealed,
+                  NEXT(pthread_create)(id, attributes, thread ? start_posix : function,
+                                       thread ? thread : argument));
 }
 
 EXPORT int thrd_create(thrd_t *id, thrd_start_t function, void *argument)
 {
     struct thread *thread = threads_prepare(NULL, function, argument);
     signal_set revealed = thread ? 0 : signal_mask_reveal();
-    return finish(thread, revealed, NEXT(thrd_create)(id, thread ? start_c11 : function, thread ? thread : argument));
+    return finish(thread, revealed,
+                  NEXT(thrd_create)(id, thread ? start_c11 : function, thread ? thread : argument));
 }

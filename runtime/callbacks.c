@@ -12,11 +12,11 @@ typedef void callback(union sigval value);
 
 static callback *_Atomic targets[32];
 
-#define DEFINE(row, column) \
-    static void relay_##row##column(union sigval value) \
-    { \
-        threads_adopt(); \
-        targets[(row)*8 + (column)](value); \
+#define DEFINE(row, column)                                                                        \
+    static void relay_##row##column(union sigval value)                                            \
+    {                                                                                              \
+        threads_adopt();                                                                           \
+        targets[(row)*8 + (column)](value);                                                        \
     }
 ALL(DEFINE)
 
@@ -28,7 +28,8 @@ void callbacks_follow(struct sigevent *event)
     callback *function = event->sigev_notify == SIGEV_THREAD ? event->sigev_notify_function : NULL;
     for (size_t i = 0; function && i < COUNT_OF(relays); i++) {
         callback *found = NULL;
-        if (function == relays[i] || atomic_compare_exchange_strong(&targets[i], &found, function) || found == function) {
+        if (function == relays[i] ||
+            atomic_compare_exchange_strong(&targets[i], &found, function) || found == function) {
             event->sigev_notify_function = relays[i];
             return;
         }

@@ -20,13 +20,44 @@ enum { RESERVE = 16 << 20, RESERVE_WITH_BLOCKS = 1 << 20 };
 
 /* Every call of ours that the loader does not make too. rt_sigreturn cannot be probed. */
 static const long our_calls[] = {
-    SYS_perf_event_open, SYS_timer_create, SYS_timer_settime, SYS_timer_delete, SYS_sigaltstack,
-    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigpending, SYS_rt_sigtimedwait,
-    SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo, SYS_getrusage, SYS_clock_gettime, SYS_clock_getres,
-    SYS_clock_nanosleep, SYS_futex, SYS_getpid, SYS_getppid, SYS_gettid, SYS_geteuid, SYS_getrandom,
-    SYS_uname, SYS_getcwd, SYS_readlinkat, SYS_prlimit64, SYS_prctl, SYS_ioctl, SYS_fcntl, SYS_fstat,
-    SYS_mkdirat, SYS_unlinkat, SYS_fchmod, SYS_fchmodat, SYS_ftruncate, SYS_truncate, SYS_mremap,
-    SYS_madvise, SYS_rt_sigreturn,
+    SYS_perf_event_open,
+    SYS_timer_create,
+    SYS_timer_settime,
+    SYS_timer_delete,
+    SYS_sigaltstack,
+    SYS_rt_sigaction,
+    SYS_rt_sigprocmask,
+    SYS_rt_sigpending,
+    SYS_rt_sigtimedwait,
+    SYS_rt_sigqueueinfo,
+    SYS_rt_tgsigqueueinfo,
+    SYS_getrusage,
+    SYS_clock_gettime,
+    SYS_clock_getres,
+    SYS_clock_nanosleep,
+    SYS_futex,
+    SYS_getpid,
+    SYS_getppid,
+    SYS_gettid,
+    SYS_geteuid,
+    SYS_getrandom,
+    SYS_uname,
+    SYS_getcwd,
+    SYS_readlinkat,
+    SYS_prlimit64,
+    SYS_prctl,
+    SYS_ioctl,
+    SYS_fcntl,
+    SYS_fstat,
+    SYS_mkdirat,
+    SYS_unlinkat,
+    SYS_fchmod,
+    SYS_fchmodat,
+    SYS_ftruncate,
+    SYS_truncate,
+    SYS_mremap,
+    SYS_madvise,
+    SYS_rt_sigreturn,
 };
 
 enum { PROBED_CALLS = COUNT_OF(our_calls) - 1 };
@@ -55,7 +86,8 @@ static _Noreturn void try_calls(volatile size_t *next)
 static bool may_have_child(void)
 {
     struct stat status;
-    return sys_call(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid_for_children", &status, AT_SYMLINK_NOFOLLOW) < 0 ||
+    return sys_call(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid_for_children", &status,
+                    AT_SYMLINK_NOFOLLOW) < 0 ||
            sys_call(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid_for_children", &status, 0) == 0;
 }
 
@@ -64,7 +96,9 @@ static bool may_have_child(void)
 static uint64_t probe(void)
 {
     uint64_t forbidden = 0;
-    long page = may_have_child() ? sys_call(SYS_mmap, NULL, MEMORY_BLOCK, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) : -1;
+    long page = may_have_child() ? sys_call(SYS_mmap, NULL, MEMORY_BLOCK, PROT_READ | PROT_WRITE,
+                                            MAP_SHARED | MAP_ANONYMOUS, -1, 0)
+                                 : -1;
     if (page < 0)
         return 1; /* perf_event_open, the one that real filters kill for */
     volatile size_t *next = as_pointer((uintptr_t)page);
@@ -131,10 +165,13 @@ static void prepare_for(filter_set filter, bool all_threads)
 
 static filter_set copy_strict_mode(void)
 {
-#define ALLOW(number) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+#define ALLOW(number)                                                                              \
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
     static struct sock_filter steps[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        ALLOW(SYS_read), ALLOW(SYS_write), ALLOW(SYS_rt_sigreturn),
+        ALLOW(SYS_read),
+        ALLOW(SYS_write),
+        ALLOW(SYS_rt_sigreturn),
     };
     return filter_copy(&(struct sock_fprog){COUNT_OF(steps), steps});
 }
@@ -142,10 +179,12 @@ static filter_set copy_strict_mode(void)
 static bool is_readable(const struct sock_fprog *program)
 {
     return program && !memory_is_bad(program, sizeof *program) && program->filter && program->len &&
-           program->len <= BPF_MAXINSNS && !memory_is_bad(program->filter, program->len * sizeof *program->filter);
+           program->len <= BPF_MAXINSNS &&
+           !memory_is_bad(program->filter, program->len * sizeof *program->filter);
 }
 
-struct confinement_change confinement_begin(const struct sock_fprog *program, bool is_strict, bool all_threads)
+struct confinement_change confinement_begin(const struct sock_fprog *program, bool is_strict,
+                                            bool all_threads)
 {
     struct confinement_change change = {.all_threads = all_threads};
     if (!process_is_ours() || !(is_strict || is_readable(program)))

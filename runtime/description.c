@@ -37,14 +37,17 @@ static void store_info(void *unused, const char *key, const char *value)
 
 static void store_event(const struct format_event *described, const struct event *event)
 {
-    struct piece pieces[] = {{described, sizeof *described}, piece_of_string(event->name),
-                             piece_of_string(event->pmu), piece_of_string(event->unit)};
+    struct piece pieces[] = {{described, sizeof *described},
+                             piece_of_string(event->name),
+                             piece_of_string(event->pmu),
+                             piece_of_string(event->unit)};
     stream_add_record(&stream, RECORD_EVENT, pieces, COUNT_OF(pieces));
 }
 
 static void store_boot_id(void)
 {
-    if (!boot_id[0] && descriptor_read_file("/proc/sys/kernel/random/boot_id", boot_id, sizeof boot_id))
+    if (!boot_id[0] &&
+        descriptor_read_file("/proc/sys/kernel/random/boot_id", boot_id, sizeof boot_id))
         boot_id[strcspn(boot_id, "\n")] = '\0';
     store_info(NULL, INFO_BOOT_ID, boot_id);
 }
@@ -78,6 +81,7 @@ struct format_thread *description_store_cells(uint16_t flags)
 {
     static const struct format_cell zeros[FORMAT_MAX_COUNTED];
     struct format_thread record = {.flags = flags};
-    struct piece pieces[] = {{&record, sizeof record}, {zeros, plan.counters.cells * sizeof *zeros}};
+    struct piece pieces[] = {{&record, sizeof record},
+                             {zeros, plan.counters.cells * sizeof *zeros}};
     return stream_add_record(&stream, RECORD_THREAD, pieces, COUNT_OF(pieces));
 }

@@ -125,7 +125,8 @@ void environment_export(const struct settings *settings)
 {
     char **envp = environment_of_host();
     char state[ENVIRONMENT_STATE_SIZE];
-    write_state(state, &(struct inheritance){.is_descendant = true, .confinement = confinement_now()});
+    write_state(state,
+                &(struct inheritance){.is_descendant = true, .confinement = confinement_now()});
     keep(state, "");
     keep(PREFIX "OUTPUT=", settings->output);
     keep(PREFIX "RUN=", settings->run);
@@ -160,10 +161,12 @@ static bool continues_our_run(char *const *envp)
     const char *preload = environment_value(envp, "LD_PRELOAD");
     const char *run = environment_value(envp, PREFIX "RUN");
     const char *our_run = environment_value(ours, PREFIX "RUN");
-    return our_run && preload && strstr(preload, "libpmushim") && (!run || strcmp(run, our_run) == 0);
+    return our_run && preload && strstr(preload, "libpmushim") &&
+           (!run || strcmp(run, our_run) == 0);
 }
 
-char *const *environment_for_child(char *const *envp, const struct inheritance *inheritance, char **room, char *state)
+char *const *environment_for_child(char *const *envp, const struct inheritance *inheritance,
+                                   char **room, char *state)
 {
     if (memory_is_bad(envp, sizeof *envp) || !continues_our_run(envp))
         return envp;

@@ -35,6 +35,7 @@ size_t environment_room(char *const *envp);
 
 /* Returns envp as it is if it leaves the shim out or begins another run. Otherwise returns a copy,
  * made in room and state, with our variables in it. Safe in a child of vfork. */
-char *const *environment_for_child(char *const *envp, const struct inheritance *inheritance, char **room, char *state);
+char *const *environment_for_child(char *const *envp, const struct inheritance *inheritance,
+                                   char **room, char *state);
 
 #endif

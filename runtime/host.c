@@ -34,7 +34,8 @@ char **host_first_environment(void)
 void host_read_status(void)
 {
     static char status[16384];
-    if (descriptor_read_file("/proc/self/status", status, sizeof status) && strstr(status, "\nSeccomp:")) {
+    if (descriptor_read_file("/proc/self/status", status, sizeof status) &&
+        strstr(status, "\nSeccomp:")) {
         host.is_traced = text_number_after(status, "\nTracerPid:");
         host.is_filtered = text_number_after(status, "\nSeccomp:");
         host.filter_count = text_number_after(status, "\nSeccomp_filters:");
@@ -72,7 +73,8 @@ static void name_program(void)
     if (sys_call(SYS_getcwd, host.folder, sizeof host.folder) < 0 || host.folder[0] != '/')
         host.folder[0] = '\0';
     /* When the loader is run as a command, it is what /proc names. */
-    if (getauxval(AT_BASE) && sys_call(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", host.executable, sizeof host.executable - 1) > 0)
+    if (getauxval(AT_BASE) && sys_call(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", host.executable,
+                                       sizeof host.executable - 1) > 0)
         return;
     text = text_begin(host.executable, sizeof host.executable);
     text_add_path(&text, host.folder, getauxval(AT_BASE) && launched ? launched : first);

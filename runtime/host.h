@@ -8,12 +8,12 @@
 
 struct host {
     bool is_traced;
-    bool is_bare_go;     /* Go without cgo: it sets its handlers and ends without libc */
-    bool is_filtered;    /* it started under seccomp */
+    bool is_bare_go;       /* Go without cgo: it sets its handlers and ends without libc */
+    bool is_filtered;      /* it started under seccomp */
     uint64_t filter_count; /* of those filters, or 0 if the kernel does not say */
-    unsigned kernel;     /* HOST_KERNEL */
-    struct range stack;  /* of the main thread */
-    char name[65];       /* of the machine; safe in a file's name */
+    unsigned kernel;       /* HOST_KERNEL */
+    struct range stack;    /* of the main thread */
+    char name[65];         /* of the machine; safe in a file's name */
     char command[256];
     char executable[PATH_MAX];
     char folder[PATH_MAX]; /* in which it started */

@@ -28,7 +28,8 @@ void launch_end(struct launch_loan *loan)
 }
 
 /* The copy is on the stack, as a child of vfork has no other place. */
-static long call_with(launch_route *route, const void *call, char *const *envp, struct inheritance *inheritance)
+static long call_with(launch_route *route, const void *call, char *const *envp,
+                      struct inheritance *inheritance)
 {
     char state[ENVIRONMENT_STATE_SIZE];
     char **room = alloca(environment_room(envp) * sizeof *room);
@@ -61,7 +62,9 @@ static void end_image(struct inheritance *inheritance)
         usage_of_process(&inheritance->process_before);
     }
     if (signals_claimed)
-        signal_discard_ours(signals_claimed | (this_thread && this_thread->sampler.on_spare_signal ? SIGNAL_BIT(SIGNAL_SPARE) : 0));
+        signal_discard_ours(
+            signals_claimed |
+            (this_thread && this_thread->sampler.on_spare_signal ? SIGNAL_BIT(SIGNAL_SPARE) : 0));
     signals_restore(mask);
 }
 

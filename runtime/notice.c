@@ -29,7 +29,9 @@ static void write_line(int fd, struct text *text)
     text_add(text, "\n");
     signal_set mask = signals_block();
     long result = sys_call(SYS_write, fd, line, text->at - line);
-    signal_set raised = result == -EPIPE ? SIGNAL_BIT(SIGPIPE) : result == -EFBIG ? SIGNAL_BIT(SIGXFSZ) : 0;
+    signal_set raised = result == -EPIPE   ? SIGNAL_BIT(SIGPIPE)
+                        : result == -EFBIG ? SIGNAL_BIT(SIGXFSZ)
+                                           : 0;
     if (raised)
         sys_call(SYS_rt_sigtimedwait, &raised, NULL, &no_wait, sizeof raised);
     signals_restore(mask);
@@ -53,7 +55,8 @@ void notice_prepare(void)
 /* Adds a path as one word of a shell command, with nothing in it that a terminal would obey. */
 static void add_word(struct text *text, const char *path)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-";
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-";
     const char *quote = path[strspn(path, plain)] ? "'" : "";
     text_add(text, quote);
     for (; *path; path++) {
@@ -74,9 +77,11 @@ static void say_where(int fd)
 {
     struct text text = text_begin(line, sizeof line);
     if (!output_folder()) {
-        text_add(&text, "pmushim: no profile could be written; set PMUSHIM_OUTPUT to a writable folder with free space");
+        text_add(&text, "pmushim: no profile could be written; set PMUSHIM_OUTPUT to a writable "
+                        "folder with free space");
     } else {
-        text_add(&text, output_is_fallback() ? "pmushim: the output folder could not be written; to see the report: pmushim report "
+        text_add(&text, output_is_fallback() ? "pmushim: the output folder could not be written; "
+                                               "to see the report: pmushim report "
                                              : "pmushim: to see the report: pmushim report ");
         add_word(&text, from_first_folder(output_folder()));
     }
@@ -90,7 +95,8 @@ void notice_at_exit(void)
         say_where(STDERR_FILENO);
     if (state != -EBADF || !began_on_terminal)
         return;
-    int fd = descriptor_open(SYS_REQUEST(SYS_openat, AT_FDCWD, "/dev/tty", O_WRONLY | O_NOCTTY | O_CLOEXEC));
+    int fd = descriptor_open(
+        SYS_REQUEST(SYS_openat, AT_FDCWD, "/dev/tty", O_WRONLY | O_NOCTTY | O_CLOEXEC));
     if (fd >= 0) {
         say_where(fd);
         descriptor_close(fd);

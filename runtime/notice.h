@@ -5,7 +5,8 @@
 /* A line for each wrong setting. */
 void notice_problems(void);
 
-/* Notes whether standard error is a terminal: many programs close it before we have the last word. */
+/* Notes whether standard error is a terminal: many programs close it before we have the last word.
+ */
 void notice_prepare(void);
 
 /* On a terminal, says how to see the report. */

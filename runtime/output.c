@@ -38,10 +38,12 @@ void output_choose(struct settings *settings)
     make_absolute(settings->config, sizeof settings->config);
     make_absolute(settings->sysfs, sizeof settings->sysfs);
     if (!settings->run[0])
-        run_name_make(settings->run, sizeof settings->run, clock_realtime(), host.command, (uint32_t)(sys_random() >> 32));
+        run_name_make(settings->run, sizeof settings->run, clock_realtime(), host.command,
+                      (uint32_t)(sys_random() >> 32));
     const char *wanted = environment_value(environment_of_host(), "TMPDIR");
     struct text text = text_begin(temporary, sizeof temporary);
-    text_add(&text, wanted && wanted[0] == '/' && strlen(wanted) < sizeof temporary ? wanted : "/tmp");
+    text_add(&text,
+             wanted && wanted[0] == '/' && strlen(wanted) < sizeof temporary ? wanted : "/tmp");
 }
 
 /* Makes the folder at path, which ends at end, and any that are missing above it. */
@@ -67,7 +69,8 @@ static bool is_safe(const char *folder, long user)
     struct stat status = {0};
     long result = sys_call(SYS_newfstatat, AT_FDCWD, folder, &status, AT_SYMLINK_NOFOLLOW);
     if (folder == fallback)
-        return result == 0 && S_ISDIR(status.st_mode) && status.st_uid == user && !(status.st_mode & (S_IWGRP | S_IWOTH));
+        return result == 0 && S_ISDIR(status.st_mode) && status.st_uid == user &&
+               !(status.st_mode & (S_IWGRP | S_IWOTH));
     return !S_ISLNK(status.st_mode) || status.st_uid == user || status.st_uid == 0;
 }
 
@@ -83,7 +86,8 @@ static int open_run(struct text *text, const char *folder, long user)
     if (text->overflowed || !is_safe(folder, user))
         return -1;
     text->last += NAME_ROOM;
-    const struct sys_request *request = SYS_REQUEST(SYS_openat, AT_FDCWD, path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    const struct sys_request *request =
+        SYS_REQUEST(SYS_openat, AT_FDCWD, path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     int fd = descriptor_open(request);
     if (fd == -ENOENT) {
         make_folders(text->at);
@@ -97,7 +101,8 @@ static int create_file(int run, const char *name, int flags)
     flags |= O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
     int fd = descriptor_open(SYS_REQUEST(SYS_openat, run, name, flags, PRIVATE_FILE));
     struct stat status = {0};
-    if (fd >= 0 && sys_call(SYS_fstat, fd, &status) == 0 && !status.st_size && (~status.st_mode & PRIVATE_FILE))
+    if (fd >= 0 && sys_call(SYS_fstat, fd, &status) == 0 && !status.st_size &&
+        (~status.st_mode & PRIVATE_FILE))
         sys_call(SYS_fchmod, fd, PRIVATE_FILE); /* the umask took even our own rights */
     return fd;
 }

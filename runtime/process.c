@@ -9,7 +9,6 @@
 #include "runtime/description.h"
 #include "runtime/environment.h"
 #include "runtime/host.h"
-#include "runtime/unwinder.h"
 #include "runtime/notice.h"
 #include "runtime/output.h"
 #include "runtime/sampling.h"
@@ -23,6 +22,7 @@
 #include "runtime/sigsafe/unwind/module.h"
 #include "runtime/sigsafe/unwind/rule_cache.h"
 #include "runtime/threads.h"
+#include "runtime/unwinder.h"
 #include "runtime/watcher.h"
 
 int __cxa_atexit(void (*function)(void *), void *argument, void *library);
@@ -101,14 +101,16 @@ void process_finish_start(void)
     int saved_errno = errno;
     host_find_clock();
     environment_export(&settings);
-    /* Tied to no library, and registered before the loader's own: it runs after every destructor. */
+    /* Tied to no library, and registered before the loader's own: it runs after every destructor.
+     */
     __cxa_atexit(at_exit, NULL, NULL);
     at_quick_exit(process_exit);
     pthread_atfork(process_before_fork, process_after_fork_in_parent, process_after_fork_in_child);
     if (is_first && !settings.quiet)
         notice_prepare();
     signal_set mask = signals_block();
-    if (plan.sampled_count && !plan.no_signals && plan.call_graph != CALL_GRAPH_FP && plan.call_graph != CALL_GRAPH_NONE) {
+    if (plan.sampled_count && !plan.no_signals && plan.call_graph != CALL_GRAPH_FP &&
+        plan.call_graph != CALL_GRAPH_NONE) {
         uint64_t faults = usage_minor_faults();
         if (!unwinder_load())
             description_store_problem("libunwind could not be loaded, so stacks follow frame "

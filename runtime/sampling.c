@@ -20,7 +20,8 @@ enum { TIMER_SHARE = 4 }; /* of the signals that the host's user may have queued
 
 static bool is_clock(const struct perf_event_attr *attr)
 {
-    return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+    return attr->type == PERF_TYPE_SOFTWARE &&
+           (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
 /* Tracepoints, breakpoints and probes fire seldom, so each firing is a sample, as in perf. */
@@ -38,7 +39,8 @@ static uint64_t highest_frequency(void)
     return highest ? highest : UINT64_MAX;
 }
 
-static void set_rate(struct sampled_event *sampled, const struct event *event, const struct settings *settings)
+static void set_rate(struct sampled_event *sampled, const struct event *event,
+                     const struct settings *settings)
 {
     struct perf_event_attr *attr = &sampled->attr;
     if (!attr->sample_period && settings->period && (is_clock(attr) || !settings->period_is_time)) {
@@ -47,7 +49,8 @@ static void set_rate(struct sampled_event *sampled, const struct event *event, c
         attr->sample_period = 1;
     } else if (!attr->sample_period) {
         attr->freq = 1;
-        attr->sample_freq = settings->period ? MAX(NS_PER_SECOND / settings->period, 1) : settings->frequency;
+        attr->sample_freq =
+            settings->period ? MAX(NS_PER_SECOND / settings->period, 1) : settings->frequency;
     }
     if (attr->freq && !is_clock(attr)) {
         uint64_t highest = highest_frequency();
@@ -63,7 +66,8 @@ static void set_rate(struct sampled_event *sampled, const struct event *event, c
     sampled->described.period = sampled->described.frequency ? 0 : attr->sample_period;
 }
 
-static void prepare(struct sampled_event *sampled, const struct event *event, const struct settings *settings)
+static void prepare(struct sampled_event *sampled, const struct event *event,
+                    const struct settings *settings)
 {
     struct perf_event_attr *attr = &sampled->attr;
     *attr = event->attr;
@@ -91,7 +95,9 @@ static enum cause try_once(const struct event *event, struct perf_event_attr *at
     trial.disabled = 1;
     int error = sampler_open_ring(&ring, &trial);
     sampler_close_ring(&ring);
-    return error == -ENOBUFS ? CAUSE_LOCKED_MEMORY : error ? counter_cause(plan.sampled_list, event, error) : CAUSE_NONE;
+    return error == -ENOBUFS ? CAUSE_LOCKED_MEMORY
+           : error           ? counter_cause(plan.sampled_list, event, error)
+                             : CAUSE_NONE;
 }
 
 /* Settles for less precision, step by step. */
@@ -112,7 +118,8 @@ static void try_branch_stack(const struct event *event, struct perf_event_attr *
 {
     struct perf_event_attr trial = *attr;
     trial.sample_type |= PERF_SAMPLE_BRANCH_STACK;
-    trial.branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK | PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES;
+    trial.branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+                               PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES;
     if (event->hardware && try_once(event, &trial) == CAUSE_NONE)
         *attr = trial;
 }
@@ -121,7 +128,8 @@ static void try_branch_stack(const struct event *event, struct perf_event_attr *
 static bool echoes(const struct event *event)
 {
     return event->attr.type == PERF_TYPE_TRACEPOINT &&
-           (strstr(event->name, "raw_syscalls:") || strstr(event->name, "_rt_sigreturn") || strstr(event->name, "signal:signal_"));
+           (strstr(event->name, "raw_syscalls:") || strstr(event->name, "_rt_sigreturn") ||
+            strstr(event->name, "signal:signal_"));
 }
 
 static enum cause settle(struct sampled_event *sampled, const struct event *event)
@@ -129,7 +137,8 @@ static enum cause settle(struct sampled_event *sampled, const struct event *even
     struct perf_event_attr *attr = &sampled->attr;
     if (event->flags & EVENT_MACHINE || echoes(event))
         return CAUSE_UNSUPPORTED;
-    enum cause cause = plan.no_trap && !attr->exclude_kernel ? plan.no_trap : try_precise(event, attr);
+    enum cause cause =
+        plan.no_trap && !attr->exclude_kernel ? plan.no_trap : try_precise(event, attr);
     bool needs_user_mode = cause && (cause == CAUSE_PRIVILEGE || cause == plan.no_trap);
     if (needs_user_mode && !event->modes_given && !event->kernel_only) {
         attr->exclude_kernel = attr->exclude_hv = attr->exclude_callchain_kernel = 1;
@@ -148,11 +157,13 @@ static void claim_signals(bool uses_perf)
         bare_go_follow_totals();
         return;
     }
-    if (!filter_permits(SYS_REQUEST(SYS_rt_sigreturn)) || !signal_claim(SIGNAL_TIMER, &sample_handler)) {
+    if (!filter_permits(SYS_REQUEST(SYS_rt_sigreturn)) ||
+        !signal_claim(SIGNAL_TIMER, &sample_handler)) {
         plan.no_signals = CAUSE_SECCOMP;
         return;
     }
-    if (uses_perf && plan.delivery == SOURCE_PERF_TRAP && !signal_claim(SIGNAL_PERF, &sample_handler))
+    if (uses_perf && plan.delivery == SOURCE_PERF_TRAP &&
+        !signal_claim(SIGNAL_PERF, &sample_handler))
         plan.no_signals = CAUSE_SECCOMP;
     if (uses_perf && plan.delivery == SOURCE_PERF_SIGNAL)
         signal_claim_notifications();
@@ -161,9 +172,11 @@ static void claim_signals(bool uses_perf)
 
 static void plan_cpu(const struct settings *settings)
 {
-    bool outruns_timer = settings->rate_given && plan.sampled[plan.cpu].attr.sample_period < plan.tick;
-    plan.user_only_will_do = settings->source == SOURCE_CHOICE_PERF || (settings->source == SOURCE_CHOICE_AUTO && outruns_timer);
-    plan.no_cpu_ring = settings->source == SOURCE_CHOICE_TIMER ? CAUSE_SETTING
+    bool outruns_timer =
+        settings->rate_given && plan.sampled[plan.cpu].attr.sample_period < plan.tick;
+    plan.user_only_will_do = settings->source == SOURCE_CHOICE_PERF ||
+                             (settings->source == SOURCE_CHOICE_AUTO && outruns_timer);
+    plan.no_cpu_ring = settings->source == SOURCE_CHOICE_TIMER             ? CAUSE_SETTING
                        : !filter_permits(SYS_REQUEST(SYS_perf_event_open)) ? CAUSE_SECCOMP
                                                                            : plan.no_trap;
 }
@@ -176,7 +189,9 @@ void sampling_plan(const struct settings *settings, const struct event_list *eve
     plan.max_stack = settings->max_stack;
     plan.tick = clock_tick();
     plan.timer_budget = sys_limit(RLIMIT_SIGPENDING) / TIMER_SHARE + 1;
-    plan.no_trap = host.is_traced ? CAUSE_DEBUGGER : host.kernel < SAFE_TRAP_KERNEL ? CAUSE_OLD_KERNEL : CAUSE_NONE;
+    plan.no_trap = host.is_traced                   ? CAUSE_DEBUGGER
+                   : host.kernel < SAFE_TRAP_KERNEL ? CAUSE_OLD_KERNEL
+                                                    : CAUSE_NONE;
     plan.delivery = plan.no_trap ? SOURCE_PERF_SIGNAL : SOURCE_PERF_TRAP;
     plan.cpu = PLAN_NO_CPU;
 
@@ -185,20 +200,25 @@ void sampling_plan(const struct settings *settings, const struct event_list *eve
     for (size_t i = 0; i < plan.sampled_count; i++) {
         const struct event *event = &events->events[i];
         struct sampled_event *sampled = &plan.sampled[i];
-        sampled->described = (struct format_event){.index = (uint16_t)i, .cell = EVENT_NO_CELL, .flags = event->flags | EVENT_SAMPLED, .scale = event->scale};
+        sampled->described = (struct format_event){.index = (uint16_t)i,
+                                                   .cell = EVENT_NO_CELL,
+                                                   .flags = event->flags | EVENT_SAMPLED,
+                                                   .scale = event->scale};
         prepare(sampled, event, settings);
         if (event->kind == EVENT_KIND_CPU && plan.cpu == PLAN_NO_CPU) {
             plan.cpu = (int)i;
             plan_cpu(settings);
             uses_perf |= settings->source != SOURCE_CHOICE_TIMER;
         } else {
-            sampled->described.cause = (uint16_t)(host.is_bare_go ? CAUSE_RAW_SIGNALS : settle(sampled, event));
+            sampled->described.cause =
+                (uint16_t)(host.is_bare_go ? CAUSE_RAW_SIGNALS : settle(sampled, event));
             uses_perf |= !sampled->described.cause;
         }
         has_branches |= (sampled->attr.sample_type & PERF_SAMPLE_BRANCH_STACK) != 0;
     }
     if (plan.call_graph == CALL_GRAPH_LBR && plan.sampled_count && !has_branches)
-        description_add_problem(NULL, "PMUSHIM_CALL_GRAPH: lbr needs a hardware event, such as cycles, on a CPU "
-                                      "with a branch stack; unwind tables were used instead");
+        description_add_problem(
+            NULL, "PMUSHIM_CALL_GRAPH: lbr needs a hardware event, such as cycles, on a CPU "
+                  "with a branch stack; unwind tables were used instead");
     claim_signals(uses_perf);
 }

@@ -34,7 +34,8 @@ static struct format_cell *cells_of(struct format_thread *record)
 
 static void open_counters(struct thread *thread)
 {
-    counter_set_open(&thread->counters, &plan.counters, &totals_counter_io, 0, -1, thread->spare.cells);
+    counter_set_open(&thread->counters, &plan.counters, &totals_counter_io, 0, -1,
+                     thread->spare.cells);
 }
 
 static void store_record(struct thread *thread, int tid)
@@ -52,7 +53,8 @@ static void store_record(struct thread *thread, int tid)
 }
 
 /* Its counters are open, and before is set. is_new: it has used no CPU time worth reading. */
-static signal_set begin(struct thread *thread, struct signal_view view, signal_set mask, bool is_new)
+static signal_set begin(struct thread *thread, struct signal_view view, signal_set mask,
+                        bool is_new)
 {
     int tid = (int)MAX(sys_call(SYS_gettid), 0);
     store_record(thread, tid);
@@ -72,7 +74,8 @@ static signal_set begin(struct thread *thread, struct signal_view view, signal_s
     return mask & SIGNALS_UNBLOCKABLE ? mask : signal_mask_adopt(view, mask);
 }
 
-/* For a thread with no record in the profile. Once: an exec may fail after it, and the thread go on. */
+/* For a thread with no record in the profile. Once: an exec may fail after it, and the thread go
+ * on. */
 static void add_to_rest(struct thread *thread)
 {
     if (thread->is_stored || thread->is_in_rest)
@@ -144,7 +147,8 @@ struct thread *threads_prepare_first(const struct event_list *counted)
     struct thread *thread = thread_pool_take();
     has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
     counter_plan_make(&plan.counters, thread ? counted : &nothing, &totals_counter_io,
-                      thread ? &thread->counters : &no_counters, thread ? thread->spare.cells : NULL);
+                      thread ? &thread->counters : &no_counters,
+                      thread ? thread->spare.cells : NULL);
     return thread;
 }
 
@@ -153,7 +157,8 @@ static void store_rest(void)
     rest = plan.counters.cells ? description_store_cells(THREAD_REST | THREAD_FINAL) : NULL;
 }
 
-signal_set threads_begin_first(struct thread *thread, const struct format_usage *before, signal_set mask)
+signal_set threads_begin_first(struct thread *thread, const struct format_usage *before,
+                               signal_set mask)
 {
     store_rest();
     totals_update_process();
@@ -168,10 +173,12 @@ signal_set threads_begin_first(struct thread *thread, const struct format_usage 
 void threads_count_machine(void)
 {
     for (size_t i = 0; !machine && i < plan.counters.list->count; i++)
-        if (plan.counters.described[i].flags & EVENT_MACHINE && plan.counters.described[i].cell != EVENT_NO_CELL)
+        if (plan.counters.described[i].flags & EVENT_MACHINE &&
+            plan.counters.described[i].cell != EVENT_NO_CELL)
             machine = description_store_cells(THREAD_MACHINE);
     if (machine)
-        counter_set_open_machine(&machine_counters, &plan.counters, &totals_counter_io, cells_of(machine));
+        counter_set_open_machine(&machine_counters, &plan.counters, &totals_counter_io,
+                                 cells_of(machine));
 }
 
 void threads_after_fork(void)

@@ -10,7 +10,8 @@
 /* The calling thread comes in two steps, around the making of the profile: its counters decide what
  * the profile's records look like. The first returns NULL if there is no memory. */
 struct thread *threads_prepare_first(const struct event_list *counted);
-signal_set threads_begin_first(struct thread *thread, const struct format_usage *before, signal_set mask);
+signal_set threads_begin_first(struct thread *thread, const struct format_usage *before,
+                               signal_set mask);
 
 /* Opens the machine-wide counters, which one process of a run holds. */
 void threads_count_machine(void);

@@ -1,4 +1,5 @@
-/* Loads libunwind privately. Linked plainly, its _Unwind_* and backtrace would replace the host's. */
+/* Loads libunwind privately. Linked plainly, its _Unwind_* and backtrace would replace the host's.
+ */
 #ifndef PMUSHIM_RUNTIME_UNWINDER_H
 #define PMUSHIM_RUNTIME_UNWINDER_H
 

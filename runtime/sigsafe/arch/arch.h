@@ -20,8 +20,9 @@
 /* Calls function(argument) on the stack that ends at top. Unwinders can step across the switch. */
 void arch_call_on_stack(void *argument, void (*function)(void *), uintptr_t top);
 
-/* Enters a signal handler as the kernel does, on a frame that is already in place at sp. The handler
- * returns through the frame; where a call pushes nothing, by way of trampoline. */
-_Noreturn void arch_enter_handler(int signal, void *info, void *context, void *handler, uintptr_t sp, void *trampoline);
+/* Enters a signal handler as the kernel does, on a frame that is already in place at sp. The
+ * handler returns through the frame; where a call pushes nothing, by way of trampoline. */
+_Noreturn void arch_enter_handler(int signal, void *info, void *context, void *handler,
+                                  uintptr_t sp, void *trampoline);
 
 #endif

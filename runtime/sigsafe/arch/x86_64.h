@@ -13,10 +13,10 @@ enum {
     ARCH_AUX = 3, /* rbx: the loader's lazy binding keeps its frame there */
     ARCH_RED_ZONE = 128,
     ARCH_MIN_SIGNAL_STACK = 2048,
-    ARCH_SIGNAL_CONTEXT = 0,    /* where the context lies, from the signal trampoline's sp */
+    ARCH_SIGNAL_CONTEXT = 0, /* where the context lies, from the signal trampoline's sp */
     ARCH_SIGNAL_RETURN_SIZE = 9,
-    ARCH_CALL_SIZE = 7,         /* the most that arch_follows_call reads */
-    ARCH_CALL_PUSHES = 1,       /* a call leaves its return address on the stack, not in ARCH_AUX */
+    ARCH_CALL_SIZE = 7,   /* the most that arch_follows_call reads */
+    ARCH_CALL_PUSHES = 1, /* a call leaves its return address on the stack, not in ARCH_AUX */
     ARCH_RESTORER_FLAG = 0x04000000,
 };
 
@@ -30,7 +30,8 @@ static inline long arch_syscall(long number, const long *argument)
     register long r9 __asm__("r9") = argument[5];
     __asm__ volatile("syscall"
                      : "+a"(number)
-                     : "D"(argument[0]), "S"(argument[1]), "d"(argument[2]), "r"(r10), "r"(r8), "r"(r9)
+                     : "D"(argument[0]), "S"(argument[1]), "d"(argument[2]), "r"(r10), "r"(r8),
+                       "r"(r9)
                      : "rcx", "r11", "memory");
     return number;
 }

@@ -45,7 +45,7 @@ static bool compute(uint32_t *a, unsigned operation, uint32_t operand)
     case BPF_NEG: *a = -*a; return true;
     case BPF_DIV: *a /= operand ? operand : 1; return operand != 0;
     default: return false;
-    /* clang-format on */
+        /* clang-format on */
     }
 }
 
@@ -58,7 +58,7 @@ static size_t jump(const struct sock_filter *step, uint32_t a, uint32_t operand)
     case BPF_JGE:  return a >= operand ? step->jt : step->jf;
     case BPF_JSET: return a & operand ? step->jt : step->jf;
     default:       return step->k;
-    /* clang-format on */
+        /* clang-format on */
     }
 }
 

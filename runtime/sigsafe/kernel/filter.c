@@ -53,7 +53,8 @@ filter_set filter_copy(const struct sock_fprog *program)
 {
     size_t size = program->len * sizeof *steps;
     for (size_t i = 0; i < copy_count; i++)
-        if (copies[i].length == program->len && !memcmp(steps + copies[i].first, program->filter, size))
+        if (copies[i].length == program->len &&
+            !memcmp(steps + copies[i].first, program->filter, size))
             return UINT64_C(1) << i;
     if (copy_count == MAX_FILTERS || program->len > MAX_STEPS - step_count)
         return UINT64_C(1) << MAX_FILTERS;

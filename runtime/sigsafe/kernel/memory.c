@@ -5,7 +5,7 @@
 
 #include "runtime/sigsafe/kernel/sys.h"
 
-enum { SHARE = 16 }; /* we take at most this fraction of a limit ... */
+enum { SHARE = 16 };                    /* we take at most this fraction of a limit ... */
 #define LEAST_SHARE (UINT64_C(1) << 20) /* ... or what one thread and its profile need */
 
 size_t memory_page_size = MEMORY_BLOCK;
@@ -61,5 +61,6 @@ bool memory_is_bad(const void *pointer, size_t size)
 {
     uintptr_t first = (uintptr_t)pointer;
     uintptr_t last = first + size - 1;
-    return try_read(first) == -EFAULT || ((first ^ last) >= MEMORY_BLOCK && try_read(last) == -EFAULT);
+    return try_read(first) == -EFAULT ||
+           ((first ^ last) >= MEMORY_BLOCK && try_read(last) == -EFAULT);
 }

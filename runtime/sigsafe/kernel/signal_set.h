@@ -43,7 +43,8 @@ static inline void signal_set_store(void *set, signal_set bits)
     memcpy(set, &bits, sizeof bits);
 }
 
-static inline long signals_set_action(int signal, const struct signal_action *action, struct signal_action *old)
+static inline long signals_set_action(int signal, const struct signal_action *action,
+                                      struct signal_action *old)
 {
     return sys_call(SYS_rt_sigaction, signal, action, old, sizeof(signal_set));
 }

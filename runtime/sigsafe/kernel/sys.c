@@ -16,7 +16,8 @@ long sys_invoke(const struct sys_request *request)
 {
     /* Sequentially consistent, with filter_add: we see the new filter, or sys_settle sees us. */
     calls_under_way++;
-    long result = filter_permits(request) ? arch_syscall(request->number, request->argument) : -EPERM;
+    long result =
+        filter_permits(request) ? arch_syscall(request->number, request->argument) : -EPERM;
     calls_under_way--;
     return result;
 }
@@ -34,7 +35,7 @@ void sys_after_fork(void)
 void sys_await_zero(const atomic_int *count)
 {
     const struct timespec step = {.tv_nsec = AWAIT_STEP_NS};
-    for (int i = 0; i < AWAIT_STEPS && *count > 0; i++)
+    for (int i = 0; i<AWAIT_STEPS && * count> 0; i++)
         sys_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &step);
 }
 

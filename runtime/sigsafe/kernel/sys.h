@@ -16,8 +16,9 @@ struct sys_request {
 /* sys_call(SYS_name, arguments...) returns a negative errno on failure; -EPERM if forbidden. */
 #define sys_call(...) sys_invoke(SYS_REQUEST(__VA_ARGS__))
 #define SYS_REQUEST(...) SYS_REQUEST_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define SYS_REQUEST_PADDED(number, a, b, c, d, e, f, ...) \
-    (&(const struct sys_request){number, {(long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)}})
+#define SYS_REQUEST_PADDED(number, a, b, c, d, e, f, ...)                                          \
+    (&(const struct sys_request){                                                                  \
+        number, {(long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)}})
 
 long sys_invoke(const struct sys_request *request);
 

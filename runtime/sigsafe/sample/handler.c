@@ -46,13 +46,15 @@ static void walk_stack(struct visit *visit)
 }
 
 /* Stores the user frames, under these further ones. */
-static void store(struct visit *visit, size_t event, uint64_t weight, const uintptr_t *inner, size_t inner_depth)
+static void store(struct visit *visit, size_t event, uint64_t weight, const uintptr_t *inner,
+                  size_t inner_depth)
 {
     struct thread *thread = visit->thread;
     uintptr_t *frames = visit->user - inner_depth;
     for (size_t i = 0; i < inner_depth; i++)
         frames[i] = inner[i];
-    struct sample sample = {(unsigned)event, visit->now, weight, frames, inner_depth + visit->depth};
+    struct sample sample = {(unsigned)event, visit->now, weight, frames,
+                            inner_depth + visit->depth};
     if (!thread->is_stored || !stack_tree_add_sample(&thread->stream, &sample))
         store_count_drop(store_refusal(), 1);
     if ((int)event == plan.cpu)
@@ -63,14 +65,16 @@ static void store(struct visit *visit, size_t event, uint64_t weight, const uint
 static void use_record_frames(struct visit *visit, const struct ring_record *record, enum mark mark)
 {
     visit->depth = 0;
-    visit->user[visit->depth++] = record->in_kernel ? arch_pc(&visit->context->uc_mcontext) : record->ip;
+    visit->user[visit->depth++] =
+        record->in_kernel ? arch_pc(&visit->context->uc_mcontext) : record->ip;
     for (size_t i = 0; i < record->call_depth; i++)
         visit->user[visit->depth++] = record->calls[i];
     visit->user[visit->depth++] = mark;
 }
 
 /* The thread has run no user code since a sample in the kernel, or since the last in user mode. */
-static void store_record(struct visit *visit, size_t event, uint64_t weight, struct ring_record *record)
+static void store_record(struct visit *visit, size_t event, uint64_t weight,
+                         struct ring_record *record)
 {
     const struct perf_event_attr *attr = &plan.sampled[event].attr;
     uintptr_t pc = arch_pc(&visit->context->uc_mcontext);
@@ -81,7 +85,8 @@ static void store_record(struct visit *visit, size_t event, uint64_t weight, str
     else
         walk_stack(visit);
     if (record->in_kernel && !record->kernel_depth)
-        record->kernel[record->kernel_depth++] = (intptr_t)record->ip < 0 ? record->ip : MARK_KERNEL;
+        record->kernel[record->kernel_depth++] =
+            (intptr_t)record->ip < 0 ? record->ip : MARK_KERNEL;
     bool skidded = attr->precise_ip && !record->in_kernel;
     if (skidded)
         visit->user[0] = record->ip;
@@ -152,7 +157,8 @@ static void drain_all(struct visit *visit, bool ours)
 }
 
 /* The timer counts the periods that passed between ticks. Its first signal stands for a whole tick,
- * as that is how often threads too short for it are missed; a ring takes over from that tick's end. */
+ * as that is how often threads too short for it are missed; a ring takes over from that tick's end.
+ */
 static void take_timer_sample(struct visit *visit)
 {
     struct sampler *sampler = &visit->thread->sampler;

@@ -18,10 +18,10 @@ struct plan {
     size_t sampled_count;
     int cpu; /* the index of the sampled event "cpu", or PLAN_NO_CPU */
 
-    enum cause no_signals;   /* why nothing at all can be sampled */
-    enum source delivery;    /* SOURCE_PERF_TRAP or SOURCE_PERF_SIGNAL */
-    enum cause no_trap;      /* why it is the latter */
-    bool user_only_will_do;  /* for "cpu": the user wants more than the timer can give */
+    enum cause no_signals;          /* why nothing at all can be sampled */
+    enum source delivery;           /* SOURCE_PERF_TRAP or SOURCE_PERF_SIGNAL */
+    enum cause no_trap;             /* why it is the latter */
+    bool user_only_will_do;         /* for "cpu": the user wants more than the timer can give */
     _Atomic enum cause no_cpu_ring; /* why "cpu" stays on the timer; learnt by the first to try */
     uint64_t tick;
     uint64_t timer_budget;

@@ -10,7 +10,8 @@ struct cursor {
 
 static uint64_t next_word(struct cursor *cursor)
 {
-    return cursor->at < cursor->end ? cursor->ring->data[cursor->at++ & (cursor->ring->words - 1)] : 0;
+    return cursor->at < cursor->end ? cursor->ring->data[cursor->at++ & (cursor->ring->words - 1)]
+                                    : 0;
 }
 
 static uint64_t next_count(struct cursor *cursor, size_t words_each)
@@ -49,7 +50,8 @@ static void read_sample(struct cursor *cursor, struct ring_record *record)
             record->kernel_depth++;
         }
     }
-    for (uint64_t left = type & PERF_SAMPLE_BRANCH_STACK ? next_count(cursor, BRANCH_WORDS) : 0; left; left--) {
+    for (uint64_t left = type & PERF_SAMPLE_BRANCH_STACK ? next_count(cursor, BRANCH_WORDS) : 0;
+         left; left--) {
         uint64_t from = next_word(cursor);
         cursor->at += BRANCH_WORDS - 1;
         if ((int64_t)from > 0 && record->call_depth < RING_MAX_CALLS)
@@ -57,7 +59,8 @@ static void read_sample(struct cursor *cursor, struct ring_record *record)
     }
 }
 
-static bool read_record(struct cursor *cursor, struct perf_event_header header, struct ring_record *record)
+static bool read_record(struct cursor *cursor, struct perf_event_header header,
+                        struct ring_record *record)
 {
     switch (header.type) {
     case PERF_RECORD_SAMPLE:

@@ -20,7 +20,7 @@ enum ring_record_type { RING_SAMPLE, RING_LOST, RING_THROTTLE };
 struct ring_record {
     enum ring_record_type type;
     bool in_kernel;
-    bool last;      /* nothing follows it in the ring */
+    bool last; /* nothing follows it in the ring */
     uint64_t ip;
     uint64_t count; /* a sample's period, or 0 if it has none; or how many were lost */
     size_t kernel_depth, call_depth;

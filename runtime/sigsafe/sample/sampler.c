@@ -8,7 +8,8 @@
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/signals/claim.h"
 
-#define HEARTBEAT (10 * NS_PER_MS) /* when "cpu" is not sampled, the timer only saves the totals */
+#define HEARTBEAT (10 * NS_PER_MS) /* when "cpu" is not sampled, the timer only saves the totals   \
+                                    */
 
 struct plan plan;
 THREAD_LOCAL struct thread *this_thread;
@@ -37,16 +38,18 @@ int sampler_open_ring(struct ring *ring, struct perf_event_attr *attr)
     /* An event that could not be mapped or closed would signal the thread for ever. */
     if (!filter_permits(SYS_REQUEST(SYS_close)) || !filter_permits(SYS_REQUEST(SYS_munmap)))
         return -EPERM;
-    int fd = descriptor_open(SYS_REQUEST(SYS_perf_event_open, attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
+    int fd =
+        descriptor_open(SYS_REQUEST(SYS_perf_event_open, attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
     if (fd < 0)
         return fd;
-    const struct sys_request *map = SYS_REQUEST(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    const struct sys_request *map =
+        SYS_REQUEST(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     long result = attr->sigtrap ? 0 : ask_for_signals(fd);
     if (result == 0)
         result = sys_invoke(map);
     if (result == -EPERM && filter_permits(map))
         result = -ENOBUFS; /* This is how the kernel refuses more locked memory. */
-    descriptor_close(fd); /* The mapping keeps the event alive, and the host keeps its numbers. */
+    descriptor_close(fd);  /* The mapping keeps the event alive, and the host keeps its numbers. */
     if (result < 0)
         return (int)result;
     *ring = (struct ring){.control = as_pointer((uintptr_t)result),
@@ -76,7 +79,8 @@ static void stop_timer(struct sampler *sampler)
 }
 
 /* A timer fires only at a tick. If it is due at once, it fires at the thread's first, which a short
- * thread meets in proportion to its length. A period longer than a tick starts at a random phase. */
+ * thread meets in proportion to its length. A period longer than a tick starts at a random phase.
+ */
 static uint64_t first_expiry(uint64_t period)
 {
     return period <= plan.tick || plan.cpu == PLAN_NO_CPU ? 1 : 1 + sys_random() % period;
@@ -87,7 +91,9 @@ static enum cause start_timer(struct thread *thread, int signal)
     struct sampler *sampler = &thread->sampler;
     struct kernel_sigevent event = {SIGNAL_COOKIE, signal, SIGEV_THREAD_ID, thread->tid, {0}};
     /* Each timer takes one of the signals that the host's user may have queued. */
-    long result = timer_count < plan.timer_budget ? sys_call(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer) : -EAGAIN;
+    long result = timer_count < plan.timer_budget
+                      ? sys_call(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer)
+                      : -EAGAIN;
     if (result == 0) {
         timer_count++;
         sampler->has_timer = sampler->is_fresh = true;
@@ -114,7 +120,8 @@ static enum cause cause_of(size_t event, int error)
     return counter_cause(plan.sampled_list, &plan.sampled_list->events[event], error);
 }
 
-/* Tries for a ring that sees all CPU time, and then, if that will do, for one that sees user mode. */
+/* Tries for a ring that sees all CPU time, and then, if that will do, for one that sees user mode.
+ */
 static bool open_cpu_ring(struct thread *thread, bool user_only_will_do)
 {
     struct ring *ring = &thread->sampler.rings[plan.cpu];
@@ -126,7 +133,8 @@ static bool open_cpu_ring(struct thread *thread, bool user_only_will_do)
         if (cause == CAUSE_PRIVILEGE || cause == CAUSE_NO_PERF || cause == CAUSE_UNSUPPORTED)
             plan.no_cpu_ring = cause;
     }
-    if (user_only_will_do && (cause == CAUSE_PRIVILEGE || cause == plan.no_trap) && cause != CAUSE_NONE) {
+    if (user_only_will_do && (cause == CAUSE_PRIVILEGE || cause == plan.no_trap) &&
+        cause != CAUSE_NONE) {
         attr.exclude_kernel = attr.exclude_hv = attr.exclude_callchain_kernel = 1;
         int error = sampler_open_ring(ring, &attr);
         if (error)
@@ -183,7 +191,8 @@ void sampler_start(struct thread *thread, bool at_once)
     struct sampler *sampler = &thread->sampler;
     sampler->on_spare_signal = sampler->wants_ring = sampler->covered_loss = false;
     sampler->skip = sampler->repeats = 0;
-    sampler->accounted = thread->record->usage.value[USAGE_CPU_NS] + thread->before.value[USAGE_CPU_NS];
+    sampler->accounted =
+        thread->record->usage.value[USAGE_CPU_NS] + thread->before.value[USAGE_CPU_NS];
     if (plan.no_signals || !signal_stacks || !filter_permits(SYS_REQUEST(SYS_rt_sigreturn))) {
         note_source(thread, SOURCE_NONE, plan.no_signals ? plan.no_signals : CAUSE_SECCOMP);
         return;
@@ -218,7 +227,8 @@ void sampler_resume(struct thread *thread, signal_set mask)
 {
     if (thread->sampler.on_spare_signal && mask & signals_claimed)
         sampler_fall_back(thread);
-    else if (!thread->sampler.has_timer && (plan.cpu == PLAN_NO_CPU || !thread->sampler.rings[plan.cpu].control))
+    else if (!thread->sampler.has_timer &&
+             (plan.cpu == PLAN_NO_CPU || !thread->sampler.rings[plan.cpu].control))
         sampler_start(thread, false);
 }
 
@@ -230,8 +240,8 @@ void sampler_silence(struct thread *thread)
         sys_call(SYS_timer_settime, thread->sampler.timer, 0, &never, NULL);
     for (size_t i = 0; i < plan.sampled_count; i++)
         if (thread->sampler.rings[i].control)
-            sys_call(SYS_mmap, thread->sampler.rings[i].control, 2 * memory_page_size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+            sys_call(SYS_mmap, thread->sampler.rings[i].control, 2 * memory_page_size,
+                     PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }
 
 void sampler_start_process_timer(void)

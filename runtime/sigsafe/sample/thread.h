@@ -19,7 +19,7 @@ struct sampler {
     uint64_t skip;      /* CPU time that the timer's sample has already stood for */
     uint64_t accounted; /* the CPU clock, as far as the samples have followed it */
     uint64_t last_context;
-    unsigned repeats;   /* of that very context */
+    unsigned repeats; /* of that very context */
     struct ring rings[FORMAT_MAX_SAMPLED];
 };
 

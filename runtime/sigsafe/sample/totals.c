@@ -9,7 +9,9 @@
 #define UPDATE_INTERVAL (20 * NS_PER_MS)
 #define SNAPSHOT_INTERVAL (100 * NS_PER_MS)
 
-enum { PROCESS_UPDATE_SHARE = 200 }; /* reading the process's totals may take this part of the time */
+enum {
+    PROCESS_UPDATE_SHARE = 200
+}; /* reading the process's totals may take this part of the time */
 
 static struct format_usage process_before;
 static _Atomic uint64_t process_due;
@@ -22,7 +24,8 @@ static int open_counter(struct perf_event_attr *attr, int pid, int cpu, int lead
         return leader_fd;
     if (leader >= 0)
         descriptor_done();
-    int fd = descriptor_open(SYS_REQUEST(SYS_perf_event_open, attr, pid, cpu, leader_fd, PERF_FLAG_FD_CLOEXEC));
+    int fd = descriptor_open(
+        SYS_REQUEST(SYS_perf_event_open, attr, pid, cpu, leader_fd, PERF_FLAG_FD_CLOEXEC));
     return fd < 0 ? fd : descriptor_keep(fd);
 }
 
@@ -39,7 +42,8 @@ static long read_counter(int handle, void *buffer, size_t size)
 const struct counter_io totals_counter_io = {open_counter, read_counter, descriptor_release};
 
 /* Totals never go back, though a reading may lag behind our own faults or behind another's. */
-static void store_usage(struct format_usage *stored, const struct format_usage *read, const struct format_usage *before)
+static void store_usage(struct format_usage *stored, const struct format_usage *read,
+                        const struct format_usage *before)
 {
     for (int field = 0; field < USAGE_FIELDS; field++) {
         uint64_t value = minus_or_zero(read->value[field], before->value[field]);
@@ -47,7 +51,8 @@ static void store_usage(struct format_usage *stored, const struct format_usage *
     }
 }
 
-static void store_thread(struct thread *thread, const struct format_usage *usage, enum usage_result result, bool final)
+static void store_thread(struct thread *thread, const struct format_usage *usage,
+                         enum usage_result result, bool final)
 {
     struct format_thread *record = thread->record;
     if (result == USAGE_READ_NOTHING)
@@ -100,8 +105,9 @@ void totals_update_process(void)
 static void add_snapshot(struct thread *thread, uint64_t now)
 {
     struct format_snapshot snapshot = {.time = now, .usage = thread->record->usage};
-    struct piece pieces[] = {{&snapshot, sizeof snapshot},
-                             {thread_cells(thread), plan.counters.cells * sizeof(struct format_cell)}};
+    struct piece pieces[] = {
+        {&snapshot, sizeof snapshot},
+        {thread_cells(thread), plan.counters.cells * sizeof(struct format_cell)}};
     thread->snapshot_time = now;
     if (thread->is_stored)
         stream_add_record(&thread->stream, RECORD_SNAPSHOT, pieces, COUNT_OF(pieces));

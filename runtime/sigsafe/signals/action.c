@@ -28,11 +28,12 @@ static uint64_t pack(const struct signal_action *action)
 
 static struct signal_action unpack(uint64_t entry)
 {
-    return (struct signal_action){
-        .handler = (signal_handler *)(entry & ENTRY_HANDLER),
-        .flags = (entry & ENTRY_SIGINFO ? SA_SIGINFO : 0UL) | (entry & ENTRY_ONSTACK ? SA_ONSTACK : 0UL),
-        .mask = (entry & ENTRY_BLOCKS_TIMER ? SIGNAL_BIT(SIGNAL_TIMER) : 0) |
-                (entry & ENTRY_BLOCKS_PERF ? SIGNAL_BIT(SIGNAL_PERF) : 0)};
+    return (struct signal_action){.handler = (signal_handler *)(entry & ENTRY_HANDLER),
+                                  .flags = (entry & ENTRY_SIGINFO ? SA_SIGINFO : 0UL) |
+                                           (entry & ENTRY_ONSTACK ? SA_ONSTACK : 0UL),
+                                  .mask =
+                                      (entry & ENTRY_BLOCKS_TIMER ? SIGNAL_BIT(SIGNAL_TIMER) : 0) |
+                                      (entry & ENTRY_BLOCKS_PERF ? SIGNAL_BIT(SIGNAL_PERF) : 0)};
 }
 
 static void enter_host_handler(int signal, siginfo_t *info, void *context)
@@ -44,7 +45,8 @@ static void enter_host_handler(int signal, siginfo_t *info, void *context)
 /* Turns the kernel's action back into what the host set. SA_RESETHAND changes only the handler. */
 static void show(struct signal_action *action, uint64_t entry)
 {
-    bool was_reset = action->disposition == SIG_DFL && action->flags & SA_RESETHAND && entry & ENTRY_IN_FORCE;
+    bool was_reset =
+        action->disposition == SIG_DFL && action->flags & SA_RESETHAND && entry & ENTRY_IN_FORCE;
     if (action->handler != enter_host_handler && !was_reset)
         return;
     struct signal_action host = unpack(entry);
@@ -53,7 +55,8 @@ static void show(struct signal_action *action, uint64_t entry)
     action->mask |= host.mask;
 }
 
-long signal_action_change(signal_action_route *route, int signal, const struct signal_action *action, struct signal_action *old)
+long signal_action_change(signal_action_route *route, int signal,
+                          const struct signal_action *action, struct signal_action *old)
 {
     if (signal < 1 || signal > SIGNAL_LAST)
         return route(signal, action, old);
@@ -77,7 +80,8 @@ long signal_action_change(signal_action_route *route, int signal, const struct s
         ours.mask &= ~signals_claimed;
         action = &ours;
     } else {
-        entries[signal] &= ~ENTRY_IN_FORCE; /* The handler stays, for a signal already on its way. */
+        entries[signal] &=
+            ~ENTRY_IN_FORCE; /* The handler stays, for a signal already on its way. */
     }
     long result = route(signal, action, old);
     if (result == 0 && old)

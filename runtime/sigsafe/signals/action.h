@@ -6,9 +6,11 @@
 #include "runtime/sigsafe/kernel/signal_set.h"
 
 /* rt_sigaction, by whichever route the host chose. Returns 0 or a negative errno. */
-typedef long signal_action_route(int signal, const struct signal_action *action, struct signal_action *old);
+typedef long signal_action_route(int signal, const struct signal_action *action,
+                                 struct signal_action *old);
 
-long signal_action_change(signal_action_route *route, int signal, const struct signal_action *action, struct signal_action *old);
+long signal_action_change(signal_action_route *route, int signal,
+                          const struct signal_action *action, struct signal_action *old);
 
 /* Takes over the handlers that the host set before any signal was claimed. */
 void signal_action_adopt_earlier(void);

@@ -94,7 +94,8 @@ static void hold(const siginfo_t *info, ucontext_t *context)
 static void die_of(const siginfo_t *info, ucontext_t *context)
 {
     signals_set_action(info->si_signo, &(struct signal_action){.disposition = SIG_DFL}, NULL);
-    signal_set_store(&context->uc_sigmask, signal_set_of(&context->uc_sigmask) & ~SIGNAL_BIT(info->si_signo));
+    signal_set_store(&context->uc_sigmask,
+                     signal_set_of(&context->uc_sigmask) & ~SIGNAL_BIT(info->si_signo));
     send_again(info, true);
 }
 
@@ -174,12 +175,14 @@ void signal_claim_notifications(void)
     notifications_are_ours = true;
 }
 
-void signal_claim_swap_action(int signal, const struct signal_action *action, struct signal_action *old)
+void signal_claim_swap_action(int signal, const struct signal_action *action,
+                              struct signal_action *old)
 {
     struct signal_action before = action ? swap_host_action(signal, *action) : host_action(signal);
     if (action) {
         /* To ignore a signal discards one that is pending. */
-        if (ever_held && (action->disposition == SIG_IGN || (action->disposition == SIG_DFL && signal == SIGURG)))
+        if (ever_held && (action->disposition == SIG_IGN ||
+                          (action->disposition == SIG_DFL && signal == SIGURG)))
             signals_set_action(signal, &(struct signal_action){.disposition = SIG_IGN}, NULL);
         install(signal, action, NULL);
     }
@@ -187,13 +190,15 @@ void signal_claim_swap_action(int signal, const struct signal_action *action, st
         *old = before;
 }
 
-/* Gives the kernel either the host's action or ours, for the claimed signals: all, or the ignored. */
+/* Gives the kernel either the host's action or ours, for the claimed signals: all, or the ignored.
+ */
 static void switch_actions(bool to_host, bool only_ignored)
 {
     for (size_t i = 0; i < COUNT_OF(claimable); i++) {
         int signal = claimable[i];
         struct signal_action action = host_action(signal);
-        if (!(signals_claimed & SIGNAL_BIT(signal)) || (only_ignored && action.disposition != SIG_IGN))
+        if (!(signals_claimed & SIGNAL_BIT(signal)) ||
+            (only_ignored && action.disposition != SIG_IGN))
             continue;
         action.flags |= ARCH_RESTORER_FLAG;
         action.restorer = ARCH_RESTORER;

@@ -36,7 +36,8 @@ void signal_claim_notifications(void);
 bool signal_is_ours(const siginfo_t *info);
 
 /* sigaction for a claimed signal. Either pointer may be NULL. */
-void signal_claim_swap_action(int signal, const struct signal_action *action, struct signal_action *old);
+void signal_claim_swap_action(int signal, const struct signal_action *action,
+                              struct signal_action *old);
 
 /* Removes our pending signals from those given, and leaves the host's. They must be blocked. */
 void signal_discard_ours(signal_set signals);

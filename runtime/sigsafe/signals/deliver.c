@@ -52,12 +52,15 @@ static bool is_alone_on_our_stack(const ucontext_t *context, const void *trampol
 
 /* Copies the signal frame to the host's stack and carries on there, which leaves ours free for the
  * next sample, however the handler ends. Returns only if the frame stays where it is. */
-static void move(const struct delivery *delivery, bool wants_alternate, siginfo_t *info, ucontext_t *context, void *trampoline)
+static void move(const struct delivery *delivery, bool wants_alternate, siginfo_t *info,
+                 ucontext_t *context, void *trampoline)
 {
     /* Go asks the kernel which stack its handlers run on. */
-    if (!is_alone_on_our_stack(context, trampoline) || module_is_go(module_find((uintptr_t)delivery->handler)))
+    if (!is_alone_on_our_stack(context, trampoline) ||
+        module_is_go(module_find((uintptr_t)delivery->handler)))
         return;
-    struct range room = signal_stack_for_handler(arch_register(&context->uc_mcontext, ARCH_SP), wants_alternate);
+    struct range room =
+        signal_stack_for_handler(arch_register(&context->uc_mcontext, ARCH_SP), wants_alternate);
     uintptr_t frame = (uintptr_t)context - FRAME_TO_CONTEXT;
     size_t size = signal_stacks->ours.end - frame;
     uintptr_t top = align_down(room.end, FRAME_ALIGNMENT);
@@ -72,7 +75,8 @@ static void move(const struct delivery *delivery, bool wants_alternate, siginfo_
     arch_enter_handler(info->si_signo, info, context, run_moved, frame + distance, trampoline);
 }
 
-void signal_deliver(const struct signal_action *action, int signal, siginfo_t *info, ucontext_t *context, void *trampoline)
+void signal_deliver(const struct signal_action *action, int signal, siginfo_t *info,
+                    ucontext_t *context, void *trampoline)
 {
     struct delivery delivery = {action->handler, action->mask, SIGNALS_UNBLOCKABLE};
     /* Whoever read this handler behind libc's back may call it with anything, or with nothing. */
@@ -84,9 +88,11 @@ void signal_deliver(const struct signal_action *action, int signal, siginfo_t *i
     run(&delivery, signal, info, context);
 }
 
-void signal_deliver_claimed(const struct signal_action *action, siginfo_t *info, ucontext_t *context, void *trampoline)
+void signal_deliver_claimed(const struct signal_action *action, siginfo_t *info,
+                            ucontext_t *context, void *trampoline)
 {
-    signal_set blocked = action->mask | (action->flags & SA_NODEFER ? 0 : SIGNAL_BIT(info->si_signo));
+    signal_set blocked =
+        action->mask | (action->flags & SA_NODEFER ? 0 : SIGNAL_BIT(info->si_signo));
     signal_set real = signal_mask_interrupted(context) | (blocked & ~signals_claimed);
     struct delivery delivery = {action->handler, blocked, real & ~SIGNALS_UNBLOCKABLE};
     move(&delivery, action->flags & SA_ONSTACK, info, context, trampoline);

@@ -109,7 +109,8 @@ bool signal_mask_blocks(int signal, const ucontext_t *context)
 void signal_mask_hold(int signal, ucontext_t *context)
 {
     self.held |= SIGNAL_BIT(signal);
-    signal_set_store(&context->uc_sigmask, signal_set_of(&context->uc_sigmask) | SIGNAL_BIT(signal));
+    signal_set_store(&context->uc_sigmask,
+                     signal_set_of(&context->uc_sigmask) | SIGNAL_BIT(signal));
 }
 
 bool signal_mask_release(ucontext_t *context)

@@ -11,7 +11,8 @@ static const stack_t disabled = {.ss_flags = SS_DISABLE};
 
 bool signal_stack_install(struct signal_stacks *stacks)
 {
-    stack_t ours = {.ss_sp = as_pointer(stacks->ours.start), .ss_size = stacks->ours.end - stacks->ours.start};
+    stack_t ours = {.ss_sp = as_pointer(stacks->ours.start),
+                    .ss_size = stacks->ours.end - stacks->ours.start};
     if (sys_call(SYS_sigaltstack, &ours, &stacks->host) < 0)
         return false;
     signal_stacks = stacks;
@@ -44,13 +45,15 @@ bool signal_stack_is_ordinary(const void *address)
 {
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     return signal_stacks && range_holds(signal_stacks->ordinary, here, 1) &&
-           range_holds((struct range){here, signal_stacks->ordinary.end}, (uintptr_t)address, sizeof(uint64_t));
+           range_holds((struct range){here, signal_stacks->ordinary.end}, (uintptr_t)address,
+                       sizeof(uint64_t));
 }
 
 long signal_stack_change(const stack_t *stack, stack_t *old)
 {
     stack_t before = signal_stacks->host;
-    bool in_use = signal_stack_is_hosts((uintptr_t)__builtin_frame_address(0)) && !(before.ss_flags & AUTODISARM);
+    bool in_use = signal_stack_is_hosts((uintptr_t)__builtin_frame_address(0)) &&
+                  !(before.ss_flags & AUTODISARM);
     if (stack) {
         stack_t wanted = *stack;
         int mode = wanted.ss_flags & ~AUTODISARM;

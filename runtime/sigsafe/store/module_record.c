@@ -48,7 +48,8 @@ static const char *path_of(const struct module *module, char *buffer, size_t siz
     return lasting ? module->name : resolve(module, buffer, size);
 }
 
-static __attribute__((noinline)) bool write_record(const struct module *module, struct stream *stream)
+static __attribute__((noinline)) bool write_record(const struct module *module,
+                                                   struct stream *stream)
 {
     char buffer[PATH_MAX];
     const char *path = path_of(module, buffer, sizeof buffer);
@@ -60,7 +61,8 @@ static __attribute__((noinline)) bool write_record(const struct module *module, 
         memcpy(record.build_id, as_pointer(id.start), record.build_id_size);
     } else if (sys_call(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0) {
         record.file_size = (uint64_t)status.st_size;
-        record.file_mtime = (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;
+        record.file_mtime =
+            (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;
     }
     struct piece pieces[] = {{&record, sizeof record}, piece_of_string(path)};
     return stream_add_record(stream, RECORD_MODULE, pieces, COUNT_OF(pieces));

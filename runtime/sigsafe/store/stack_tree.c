@@ -8,7 +8,8 @@ enum { CACHE_BITS = 15, LONGEST_NUMBER = 10, LONGEST_FRAME = 5 + LONGEST_NUMBER 
 #define HASH_FACTOR_INVERSE UINT64_C(0xf1de83e19937733d)
 
 /* The nodes that were stored lately, by the hash of their whole path. All streams share the cache
- * without a lock: an entry torn by two writers fails its check. To forget a node costs only space. */
+ * without a lock: an entry torn by two writers fails its check. To forget a node costs only space.
+ */
 static struct entry {
     _Atomic uint64_t check, node;
 } cache[1 << CACHE_BITS];
@@ -71,7 +72,8 @@ static uint8_t *put_frame(uint8_t *at, uintptr_t frame)
         return put_number(put_number(at, module->id), frame - module->bias);
     if (is_kernel(frame))
         return put_number(put_number(at, MODULE_KERNEL), ~frame);
-    return put_number(put_number(at, frame < FRAME_FIRST_ADDRESS ? MODULE_MARK : MODULE_NONE), frame);
+    return put_number(put_number(at, frame < FRAME_FIRST_ADDRESS ? MODULE_MARK : MODULE_NONE),
+                      frame);
 }
 
 static bool record_modules(struct stream *stream, const uintptr_t *frames, size_t count)

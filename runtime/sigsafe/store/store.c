@@ -67,7 +67,8 @@ static char *map_file(int fd, size_t size)
 bool store_join_ledger(int fd, uint64_t max_size)
 {
     size_cap = max_size;
-    char *page = fd >= 0 && file_ensure_length(fd, sizeof *ledger) ? map_file(fd, MEMORY_BLOCK) : NULL;
+    char *page =
+        fd >= 0 && file_ensure_length(fd, sizeof *ledger) ? map_file(fd, MEMORY_BLOCK) : NULL;
     if (page && back_page(page + sizeof *ledger) == 0)
         ledger = (struct format_ledger *)(void *)page;
     return ledger != &ledger_without_file;
@@ -101,12 +102,14 @@ static bool map_up_to(uint64_t end)
     size = MAX(size, align_up(end - offset, memory_page_size) + memory_page_size);
     if (store.window_count == MAX_WINDOWS || !memory_claim(size))
         return refuse(DROP_MEMORY);
-    long address = sys_call(SYS_mremap, old->base + (offset - old->offset), 0, size, MREMAP_MAYMOVE);
+    long address =
+        sys_call(SYS_mremap, old->base + (offset - old->offset), 0, size, MREMAP_MAYMOVE);
     if (address < 0)
         return refuse(address == -EPERM ? DROP_UNREACHABLE : DROP_MEMORY);
     sys_call(SYS_madvise, old->base, old->size, MADV_DONTNEED);
     store.evicted = offset;
-    store.windows[store.window_count++] = (struct window){as_pointer((uintptr_t)address), offset, size};
+    store.windows[store.window_count++] =
+        (struct window){as_pointer((uintptr_t)address), offset, size};
     return true;
 }
 
@@ -281,7 +284,8 @@ void store_end(enum ending ending)
             usage_add_to_overflow(&ledger->overflow, &store_header->usage);
     } else if (lock_take(&store.lock)) {
         /* Growing again needs blocks for the rest of the last page, so keep it for an exec. */
-        uint64_t length = ending == ENDING_EXIT ? store_header->used : MIN(store.backed, store.length);
+        uint64_t length =
+            ending == ENDING_EXIT ? store_header->used : MIN(store.backed, store.length);
         if (file_set_length(length) == 0)
             store.length = length;
         lock_give(&store.lock);

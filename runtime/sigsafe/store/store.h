@@ -32,7 +32,8 @@ uint32_t store_epoch(void);
 /* Nanoseconds since the profile began. */
 uint64_t store_now(void);
 
-/* Adds a chunk of size bytes to a stream. Returns NULL if there is no room; store_refusal says why. */
+/* Adds a chunk of size bytes to a stream. Returns NULL if there is no room; store_refusal says why.
+ */
 struct format_chunk *store_add_chunk(uint32_t stream, uint32_t size);
 enum drop store_refusal(void);
 

@@ -29,7 +29,8 @@ uint8_t *stream_reserve(struct stream *stream, size_t size)
 void stream_publish(struct stream *stream, const uint8_t *end)
 {
     /* Release: a reader that sees the new length finds whole records before it. */
-    __atomic_store_n(&stream->chunk->used, (uint32_t)(end - data_of(stream->chunk)), __ATOMIC_RELEASE);
+    __atomic_store_n(&stream->chunk->used, (uint32_t)(end - data_of(stream->chunk)),
+                     __ATOMIC_RELEASE);
 }
 
 struct piece piece_of_string(const char *string)
@@ -37,7 +38,8 @@ struct piece piece_of_string(const char *string)
     return (struct piece){string, strlen(string) + 1};
 }
 
-void *stream_add_record(struct stream *stream, uint8_t type, const struct piece *pieces, size_t count)
+void *stream_add_record(struct stream *stream, uint8_t type, const struct piece *pieces,
+                        size_t count)
 {
     struct format_record record = {.type = type};
     for (size_t i = 0; i < count; i++)

@@ -13,7 +13,8 @@ struct stream {
     uint64_t weight[FORMAT_MAX_SAMPLED];
 };
 
-/* Returns room for size bytes, or NULL if the store has none. Nothing counts until it is published. */
+/* Returns room for size bytes, or NULL if the store has none. Nothing counts until it is published.
+ */
 uint8_t *stream_reserve(struct stream *stream, size_t size);
 void stream_publish(struct stream *stream, const uint8_t *end);
 
@@ -26,6 +27,7 @@ struct piece {
 struct piece piece_of_string(const char *string);
 
 /* Appends a record made of pieces. Returns its body, which stays writable, or NULL. */
-void *stream_add_record(struct stream *stream, uint8_t type, const struct piece *pieces, size_t count);
+void *stream_add_record(struct stream *stream, uint8_t type, const struct piece *pieces,
+                        size_t count);
 
 #endif

@@ -86,7 +86,8 @@ static bool search_loader_list(uintptr_t address, struct found_object *found)
         return false;
     struct module module;
     describe(&module, nearest, nearest->l_addr);
-    *found = (struct found_object){.start = nearest->l_addr, .map = nearest, .frame_table = module.frame_table};
+    *found = (struct found_object){
+        .start = nearest->l_addr, .map = nearest, .frame_table = module.frame_table};
     return range_holds(module.range, address, 1);
 }
 
@@ -171,19 +172,22 @@ void module_after_fork(void)
     lock = (struct lock){0};
 }
 
-struct range module_segment_at(const struct module *module, uintptr_t address, size_t size, unsigned flags)
+struct range module_segment_at(const struct module *module, uintptr_t address, size_t size,
+                               unsigned flags)
 {
     for (size_t i = 0; i < module->segment_count; i++) {
         const ElfW(Phdr) *segment = &module->segments[i];
         struct range range = {.start = module->bias + segment->p_vaddr};
         range.end = range.start + segment->p_memsz;
-        if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags && range_holds(range, address, size))
+        if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags &&
+            range_holds(range, address, size))
             return range;
     }
     return (struct range){0};
 }
 
-static struct range find_note(struct range notes, size_t alignment, const char *owner, unsigned type)
+static struct range find_note(struct range notes, size_t alignment, const char *owner,
+                              unsigned type)
 {
     for (uintptr_t at = notes.start; range_holds(notes, at, sizeof(ElfW(Nhdr)));) {
         const ElfW(Nhdr) *note = as_pointer(at);
@@ -203,7 +207,8 @@ struct range module_note(const struct module *module, const char *owner, unsigne
     for (size_t i = 0; i < module->segment_count && !contents.start; i++) {
         const ElfW(Phdr) *segment = &module->segments[i];
         uintptr_t start = module->bias + segment->p_vaddr;
-        if (segment->p_type == PT_NOTE && module_segment_at(module, start, segment->p_memsz, PF_R).end)
+        if (segment->p_type == PT_NOTE &&
+            module_segment_at(module, start, segment->p_memsz, PF_R).end)
             contents = find_note((struct range){start, start + segment->p_memsz},
                                  segment->p_align == 8 ? 8 : 4, owner, type);
     }

@@ -11,7 +11,7 @@ struct module {
     struct range range;
     uintptr_t bias;
     uintptr_t frame_table; /* its .eh_frame_hdr, or 0 */
-    const ElfW(Phdr) *segments;
+    const ElfW(Phdr) * segments;
     size_t segment_count;
     const char *name;
     uint32_t id;
@@ -19,7 +19,8 @@ struct module {
     uint16_t flags;               /* MODULE_MAIN ... */
 };
 
-/* Takes the main program's headers, the vDSO's address, and glibc's _dl_find_object if it has one. */
+/* Takes the main program's headers, the vDSO's address, and glibc's _dl_find_object if it has one.
+ */
 void module_init(const struct dl_phdr_info *program, uintptr_t vdso, void *find_object);
 
 /* Returns the module that holds an address, or NULL. */
@@ -34,7 +35,8 @@ uint32_t module_generation(void);
 void module_after_fork(void);
 
 /* The loaded segment that holds these bytes and has these PF_* flags, or an empty range. */
-struct range module_segment_at(const struct module *module, uintptr_t address, size_t size, unsigned flags);
+struct range module_segment_at(const struct module *module, uintptr_t address, size_t size,
+                               unsigned flags);
 
 /* The contents of a note, or an empty range. */
 struct range module_note(const struct module *module, const char *owner, unsigned type);

@@ -17,7 +17,8 @@ const struct rule *rule_cache_fill(uintptr_t address, struct rule *scratch);
 static inline const struct rule *rule_cache_find(uintptr_t address, struct rule *scratch)
 {
     /* Acquire: pairs with the store in rule_cache_fill, which comes after the rule's. */
-    uint64_t entry = atomic_load_explicit(&rule_cache_entries[hash_to_bits(address, RULE_CACHE_BITS)], memory_order_acquire);
+    uint64_t entry = atomic_load_explicit(
+        &rule_cache_entries[hash_to_bits(address, RULE_CACHE_BITS)], memory_order_acquire);
     if (entry >> RULE_INDEX_BITS == address)
         return &rule_cache_rules[(uint16_t)entry];
     return rule_cache_fill(address, scratch);

@@ -54,7 +54,8 @@ static struct place untag(unw_word_t value)
     return (struct place){.offset = (int32_t)offset, .base = (uint16_t)base};
 }
 
-static int access_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t *value, int write, void *context)
+static int access_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t *value, int write,
+                         void *context)
 {
     (void)unused;
     struct trial *trial = context;
@@ -82,7 +83,8 @@ static int access_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t
     return 0;
 }
 
-static int access_register(unw_addr_space_t unused, unw_regnum_t number, unw_word_t *value, int write, void *context)
+static int access_register(unw_addr_space_t unused, unw_regnum_t number, unw_word_t *value,
+                           int write, void *context)
 {
     (void)unused;
     const struct trial *trial = context;
@@ -93,7 +95,8 @@ static int access_register(unw_addr_space_t unused, unw_regnum_t number, unw_wor
     return 0;
 }
 
-static int find_procedure(unw_addr_space_t as, unw_word_t address, unw_proc_info_t *info, int need_unwind_info, void *context)
+static int find_procedure(unw_addr_space_t as, unw_word_t address, unw_proc_info_t *info,
+                          int need_unwind_info, void *context)
 {
     struct trial *trial = context;
     /* The entry is already found: through these accessors, a search would be most of the cost. */
@@ -101,9 +104,12 @@ static int find_procedure(unw_addr_space_t as, unw_word_t address, unw_proc_info
         .start_ip = trial->module->range.start,
         .end_ip = trial->module->range.end,
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-        .u.rti = {.segbase = trial->module->frame_table, .table_len = 1, .table_data = (uintptr_t)trial->entry},
+        .u.rti = {.segbase = trial->module->frame_table,
+                  .table_len = 1,
+                  .table_data = (uintptr_t)trial->entry},
     };
-    trial->found = unwind.dwarf_search_unwind_table(as, address, &table, info, need_unwind_info, context) == 0;
+    trial->found =
+        unwind.dwarf_search_unwind_table(as, address, &table, info, need_unwind_info, context) == 0;
     return trial->found ? 0 : -UNW_EINVAL; /* not UNW_ENOINFO, on which libunwind starts guessing */
 }
 
@@ -127,7 +133,8 @@ static const struct frame_entry *find_entry(const struct module *module, uintptr
     if (!table || !segment.end || table->version != 1 || table->count_encoding != ENCODING_UDATA4 ||
         (table->frames_encoding & 0x07) != ENCODING_UDATA4 ||
         table->entry_encoding != (ENCODING_DATAREL | ENCODING_SDATA4) ||
-        !range_holds(segment, module->frame_table, sizeof *table + table->count * sizeof *table->entries))
+        !range_holds(segment, module->frame_table,
+                     sizeof *table + table->count * sizeof *table->entries))
         return NULL;
     int64_t wanted = (int64_t)(address - module->frame_table);
     size_t low = 0;
@@ -163,7 +170,8 @@ static struct place place_of(const struct trial *trial, unw_word_t value, unw_wo
 
 static bool is_saved_in_frame(struct place place)
 {
-    return place.load && place.base == BASE_CALLER_SP && place.offset <= -(int32_t)sizeof(uintptr_t);
+    return place.load && place.base == BASE_CALLER_SP &&
+           place.offset <= -(int32_t)sizeof(uintptr_t);
 }
 
 static bool is_saved_or_same(struct place place, unsigned number)
@@ -213,7 +221,8 @@ static bool is_signal_return(const struct module *module, uintptr_t address)
            arch_is_signal_return(as_pointer(address));
 }
 
-/* A coroutine's first frame "returns" to the first instruction of a function, which nobody called. */
+/* A coroutine's first frame "returns" to the first instruction of a function, which nobody called.
+ */
 static bool is_planted_return(const struct module *module, uintptr_t address)
 {
     const struct frame_entry *next = find_entry(module, address);
@@ -229,7 +238,8 @@ bool rule_decode(const struct module *module, uintptr_t address, struct rule *ru
     }
     if (!space)
         return false;
-    struct trial trial = {.module = module, .address = address, .entry = find_entry(module, address)};
+    struct trial trial = {
+        .module = module, .address = address, .entry = find_entry(module, address)};
     if (trial.entry) {
         int saved_errno = errno; /* libunwind may map memory */
         rule_decode_is_active = true;

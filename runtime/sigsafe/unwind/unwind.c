@@ -38,7 +38,8 @@ static bool reach(struct walk *walk, uintptr_t address, size_t size)
         return true;
     if (address >= ADDRESS_END || size > LARGEST_FRAME)
         return false;
-    struct range blocks = {align_down(address, MEMORY_BLOCK), align_up(address + size, MEMORY_BLOCK)};
+    struct range blocks = {align_down(address, MEMORY_BLOCK),
+                           align_up(address + size, MEMORY_BLOCK)};
     for (uintptr_t block = blocks.start; block < blocks.end; block += MEMORY_BLOCK)
         if (!range_holds(walk->readable, block, 1) && !memory_probe(block))
             return false;
@@ -78,7 +79,7 @@ static uintptr_t caller_sp_of(const struct walk *walk, const struct rule *rule)
 static inline int step_plain(struct walk *walk, const struct rule *rule)
 {
     uintptr_t sp = caller_sp_of(walk, rule);
-    size_t size = (size_t)-(intptr_t)rule->lowest;
+    size_t size = (size_t) - (intptr_t)rule->lowest;
     if (!range_holds(walk->readable, sp - size, size) && !reach(walk, sp - size, size))
         return MARK_CUT_BAD_READ;
     if (rule->fp.load)
@@ -142,7 +143,8 @@ static int step_signal(struct walk *walk)
 static bool is_return_address(uintptr_t address)
 {
     const struct module *module = module_find(address);
-    return module && module_segment_at(module, address - ARCH_CALL_SIZE, ARCH_CALL_SIZE, PF_R | PF_X).end &&
+    return module &&
+           module_segment_at(module, address - ARCH_CALL_SIZE, ARCH_CALL_SIZE, PF_R | PF_X).end &&
            arch_follows_call(as_pointer(address));
 }
 
@@ -163,7 +165,8 @@ static int step_frame_pointer(struct walk *walk)
     uintptr_t record = walk->fp;
     if (walk->stack.end - walk->sp <= FIRST_FRAME_SLACK || (!record && walk->by_frame_pointer))
         return REACHED_ROOT;
-    if (record % WORD || record - walk->sp > LARGEST_FRAME || !reach(walk, record, (size_t)2 * WORD))
+    if (record % WORD || record - walk->sp > LARGEST_FRAME ||
+        !reach(walk, record, (size_t)2 * WORD))
         return MARK_CUT_NO_TABLE;
     walk->fp = word_at(record);
     walk->aux = 0;
@@ -209,8 +212,9 @@ size_t unwind(const struct unwind_request *request, uintptr_t *frames)
             outcome = MARK_CUT_DEPTH;
         } else {
             frames[depth++] = walk.pc;
-            outcome = request->frame_pointers_only ? step_frame_pointer(&walk)
-                                                   : step(&walk, rule_cache_find(walk.pc, &scratch));
+            outcome = request->frame_pointers_only
+                          ? step_frame_pointer(&walk)
+                          : step(&walk, rule_cache_find(walk.pc, &scratch));
         }
     }
     if (outcome != REACHED_ROOT)
