@@ -70,7 +70,12 @@ class Report:
         self.json = json.loads(json_text)
         self.processes = self.json["processes"]
         self.threads = [thread for process in self.processes for thread in process["threads"]]
+        self.cpu_ns = self.json["coverage"]["cpu_ns"]
         self.stacks = parse_folded(folded_text)
+        # The other stacks are rows for the time that no sample stands for.
+        gaps = {row["name"] for row in self.json["functions"] if row.get("sampled") is False}
+        self.sampled = [stack for stack in self.stacks if gaps.isdisjoint(stack[0])]
+        self.sampled_us = sum(weight for _, weight in self.sampled)
 
     def thread(self, name):
         [found] = [thread for thread in self.threads if thread["name"] == name]

@@ -31,7 +31,7 @@ def test_size_cap_holds_for_a_whole_tree(box):
     result = box.check("sh", "-c", script, preload=True, MAX_SIZE="64K")
     assert stored_bytes(box.output) <= 68 << 10
     own = sum(map(int, result.stdout.split()))
-    assert 0.9 * own <= box.report().cpu_ns() <= result.cpu_ns
+    assert 0.9 * own <= box.report().cpu_ns <= result.cpu_ns
 
 
 def test_file_size_limit(box):

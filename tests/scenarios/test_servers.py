@@ -50,7 +50,7 @@ def end(box, server, ending, used_us):
     report = box.report()
     assert all(process["complete"] for process in report.processes) == (ending == "SIGTERM")
     # A server that runs in bursts shorter than a tick has its last few in no sample.
-    assert report.weight() == approx(used_us, rel=0.1, abs=0.1e6)
+    assert report.sampled_us == approx(used_us, rel=0.1, abs=0.1e6)
     assert rooted_share(report) > 0.9
     return report
 

@@ -10,8 +10,7 @@ from truth import assert_totals, weight_matching
 
 
 def cpu_of(report, command):
-    return [sum(thread["cpu_ns"] for thread in process["threads"])
-            for process in report.processes if process["command"] == command]
+    return [process["cpu_ns"] for process in report.processes if process["command"] == command]
 
 
 def test_pipeline(box):
@@ -48,7 +47,7 @@ def test_processes_too_short_to_sample_have_exact_totals(box):
     own = sum(map(int, result.stdout.split()))
     assert len(cpu_of(report, "burn")) == 100
     assert sum(cpu_of(report, "burn")) > 100 * 0.5e6
-    assert own <= report.total("cpu_ns") <= result.cpu_ns
+    assert own <= report.cpu_ns <= result.cpu_ns
 
 
 def test_exec_does_not_count_time_twice(box):

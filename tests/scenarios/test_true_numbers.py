@@ -42,8 +42,7 @@ def test_known_answers(box, settings):
     assert len(report.threads) == 6
 
     def count(thread, event):
-        counters = report.thread(thread)["counters"]
-        return (counters.get(event) or counters[event + ":u"])["value"]
+        return report.thread(thread)["counters"][event]["value"]
 
     # A thread reads its own counts a moment before its end, so ours may be a little higher.
     for name, cpu_ns, faults, switches in map(str.split, result.stdout.splitlines()):
@@ -60,7 +59,9 @@ def test_known_answers(box, settings):
 
 def test_time_that_a_user_only_source_misses_is_still_shown(user_box):
     result = user_box.check(user_box.program("known_answers"), preload=True, FREQ=5000)
-    assert_weights(user_box.report(), result, within=0.05)
+    report = user_box.report()
+    assert report.weight() * 1e3 == approx(result.cpu_ns, rel=0.05)
+    assert weight_matching(report, "kernel") > 0.3e6
 
 
 def test_root_sees_kernel_frames_below_the_caller(root_box):

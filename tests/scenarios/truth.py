@@ -11,7 +11,7 @@ def rooted_share(report):
     def rooted(frames):
         return (any(frame.startswith("__libc_start_main") for frame in frames[1:2])
                 or len(frames) > 2 and ("clone" in frames[0] or frames[0].startswith("libc.so.6+")))
-    return sum(weight for frames, weight in report.stacks if rooted(frames)) / report.weight()
+    return sum(weight for frames, weight in report.sampled if rooted(frames)) / report.sampled_us
 
 
 def weight_matching(report, text):
@@ -20,10 +20,11 @@ def weight_matching(report, text):
 
 
 def assert_totals(report, result, within=0.03):
-    """The threads' CPU time is what wait4 gave, which also holds the launcher and the exit."""
-    assert report.total("cpu_ns") == approx(result.cpu_ns, rel=within, abs=3 * TICK_NS)
+    """The run's CPU time is what wait4 gave, which also holds the launcher and the exit."""
+    assert report.cpu_ns == approx(result.cpu_ns, rel=within, abs=3 * TICK_NS)
 
 
 def assert_weights(report, result, within=0.03):
     assert_totals(report, result, within)
-    assert report.weight() * 1e3 == approx(result.cpu_ns, rel=within, abs=4 * TICK_NS)
+    assert report.sampled_us * 1e3 == approx(result.cpu_ns, rel=within, abs=4 * TICK_NS)
+    assert report.sampled_us * 1e3 == approx(report.total("sampled_ns"), rel=0.01)
