@@ -185,7 +185,7 @@ static int settle_window(const struct input *input, struct filter *filter)
 {
     struct model whole = {0};
     int status = read_model(input, &(struct filter){.counters_only = true}, &whole);
-    double hundredth = (double)(whole.span / 2) / 50;
+    double hundredth = fmin((double)whole.span, (double)INT64_MAX) / 100;
 
     filter->from = (uint64_t)(hundredth * input->from_percent);
     filter->until = input->until_percent < 100 ? (uint64_t)(hundredth * input->until_percent) : 0;

@@ -158,27 +158,25 @@ static void add_threads(struct loader *loader, uint32_t index)
     process->thread_count = (uint32_t)model->threads.count - process->first_thread;
 }
 
-static void free_process(struct process *process)
+static void free_store(struct process_store *store)
 {
-    free(process->store->counted.at);
-    map_free(&process->store->modules);
-    free(process->store);
+    free(store->counted.at);
+    map_free(&store->modules);
+    free(store);
 }
 
 static void add_all_threads(struct model *model)
 {
     struct loader loader = {.model = model, .events = model->events.count};
-    size_t described = model->processes.count;
     uint32_t kept = 0;
 
-    for (size_t i = 0; i < described; i++) {
-        struct process *process = &model->processes.at[kept];
-        *process = model->processes.at[i];
+    VEC_EACH (described, &model->processes) {
+        model->processes.at[kept] = *described;
         add_threads(&loader, kept);
-        if (process->thread_count || (!model->filter.tids && !model->filter.comms))
+        if (model->processes.at[kept].thread_count || (!model->filter.tids && !model->filter.comms))
             kept++;
         else
-            free_process(process);
+            free_store(described->store);
     }
     model->processes.count = kept;
     free(loader.latest.at);
@@ -266,7 +264,7 @@ void model_free(struct model *model)
     if (!store)
         return;
     VEC_EACH (process, &model->processes)
-        free_process(process);
+        free_store(process->store);
     VEC_EACH (map, &store->addresses)
         map_free(map);
     map_free(&store->children);

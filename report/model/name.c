@@ -36,10 +36,11 @@ static void plan_jobs(struct namer *namer)
 {
     const struct model *model = namer->model;
 
-    for (uint32_t i = 0; i < model->modules.count; i++)
-        VEC_PUSH(&namer->jobs, (struct job){.module = i});
+    namer->jobs.count = namer->jobs.capacity = model->modules.count;
+    namer->jobs.at = memory_zeroed(namer->jobs.count, sizeof *namer->jobs.at);
     VEC_EACH (location, &model->locations) {
         struct job *job = &namer->jobs.at[location->module];
+        job->module = location->module;
         VEC_PUSH(&job->names.places, (struct place){.address = location->address});
         job->cost =
             model->modules.at[job->module].id.kind == BINARY_KERNEL ? UINT64_MAX : job->cost + 1;

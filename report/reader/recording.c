@@ -208,11 +208,11 @@ static void read_folder(struct recording *recording, const struct run_choice *ch
     VEC_EACH (run, &runs)
         if (chosen && (run == chosen || choice->all))
             read_run(recording, run, choice->path);
-    if (runs.count > 1 && !choice->run && !choice->all)
+    if (chosen && runs.count > 1 && !choice->run && !choice->all)
         VEC_PUSH(&recording->notes,
                  memory_printf("this is the newest of %zu runs in %s; choose another with --run "
                                "NAME (such as %s), or merge them with --all",
-                               runs.count, choice->path, runs.at[1].name));
+                               runs.count, choice->path, chosen[1].name));
     VEC_EACH (run, &runs)
         free(run->folder);
     free(runs.at);

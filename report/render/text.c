@@ -59,15 +59,16 @@ static void put_title(const struct page *page)
 
 static void put_unfinished(const struct page *page, bool running, size_t count)
 {
-    const char *state = running ? "is still running" : "did not finish (it was killed, or crashed)";
+    const char *state =
+        running ? "is still running" : "did not finish: it was killed, or still runs elsewhere";
     const struct process *first = NULL;
 
     VEC_EACH (process, &page->model->processes)
         if (!first && process->ending == ENDING_NONE && process->running == running)
             first = process;
     if (first)
-        page_line(page, INK_WARNING, "%s (pid %u) %s; its totals are those of its last update",
-                  first->command, first->pid, state);
+        page_line(page, INK_WARNING, "%s (pid %u) %s; totals are as last updated", first->command,
+                  first->pid, state);
     if (count > 1)
         page_line(page, INK_WARNING, "The same holds for %zu more process%s", count - 1,
                   text_plural(count - 1, "es"));

@@ -54,7 +54,7 @@ static uint32_t *make_groups(struct sheet *sheet)
         uint32_t fresh = (uint32_t)sheet->groups.count;
         numbers[i] =
             sheet->by_command || !real ? map_intern(&names, (uintptr_t)name, fresh) : fresh;
-        if (numbers[i] == fresh)
+        if (!sheet->groups.at || numbers[i] == fresh)
             VEC_PUSH(&sheet->groups, (struct group){.name = name, .number = fresh, .thread = i});
 
         struct group *group = &sheet->groups.at[numbers[i]];

@@ -88,7 +88,7 @@ static void choose_rows(struct layout *layout, const struct table *table)
 
     VEC_EACH (row, &table->rows) {
         double percent = row_percent(page, row);
-        bool unsampled = (options->keys & ~(unsigned)KEYS_OF_THREAD) == options->keys &&
+        bool unsampled = !(options->keys & KEYS_OF_THREAD) &&
                          table_function(page->model, row)->kind == FUNCTION_GAP;
         bool leads = page->model->events.count > 1 && self_percent(page->model, row) >= 5;
         if (percent <= 0)

@@ -28,9 +28,10 @@ void binary_close(struct binary *binary)
 
 static bool keep_if_elf(struct binary *binary)
 {
-    if (elf_kind(binary->elf) != ELF_K_ELF)
-        binary_close(binary);
-    return binary->elf != NULL;
+    if (elf_kind(binary->elf) == ELF_K_ELF)
+        return true;
+    binary_close(binary);
+    return false;
 }
 
 bool binary_open_path(struct binary *binary, const char *path)
@@ -102,10 +103,11 @@ static const char *open_vdso(struct binary *binary, const struct binary_id *id)
     if (header) {
         size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
         void *image = memcpy(memory_zeroed(size, 1), header, size);
-        if (binary_open_image(binary, image, size) && binary_has_id(binary, id))
-            return NULL;
-        binary_close(binary);
+        if (binary_open_image(binary, image, size) && !binary_has_id(binary, id))
+            binary_close(binary);
     }
+    if (binary->elf)
+        return NULL;
     return "it belongs to another kernel; run `pmushim pack` on the machine that recorded it";
 }
 
