@@ -31,8 +31,8 @@ static void compute_metrics(struct block *block)
     bool has_duration = false;
 
     for (const struct stat_line *line = block->lines; count < block->count; line++) {
-        counts[count++] =
-            (struct metric_count){line->label, line->value.runs ? line->value.value : NAN};
+        counts[count++] = (struct metric_count){
+            line->label, line->value.runs && !line->missing ? line->value.value : NAN};
         has_duration |= strcmp(line->label, "duration_time") == 0;
         if (is_clock(line) && line->value.runs)
             block->cpu_ns = line->value.value;
