@@ -20,9 +20,10 @@ __attribute__((constructor)) static void start_libelf(void)
 void binary_close(struct binary *binary)
 {
     elf_end(binary->elf);
-    if (binary->elf && !binary->image)
+    if (binary->image)
+        free(binary->image);
+    else if (binary->elf)
         close(binary->fd);
-    free(binary->image);
     *binary = (struct binary){0};
 }
 
