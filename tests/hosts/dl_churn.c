@@ -1,5 +1,5 @@
 /* Loads and unloads a library without pause on two threads, while a third computes and forks.
- * A profiler must not read a library that has just gone, nor wait for the loader. */
+ * A profiler must not read a library that has just gone, nor wait for the loader. burns: 0.1 */
 #include "host.h"
 #include <dlfcn.h>
 

@@ -1,5 +1,5 @@
 /* Replaces itself through each exec function, into an image with no profiler and all signals
- * blocked. A profiler must pass the arguments on, and leave nothing pending or armed. */
+ * blocked. A profiler must pass the arguments on, and leave nothing pending or armed. burns: 0.1 */
 #include "signals.h"
 
 enum { WAYS = 11 };

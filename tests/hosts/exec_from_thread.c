@@ -1,5 +1,5 @@
 /* Execs twenty times over from a second thread while the main thread computes.
- * A profiler must not let one image's signal reach the next. */
+ * A profiler must not let one image's signal reach the next. burns: 0.1 */
 #include "host.h"
 
 static char more[32];

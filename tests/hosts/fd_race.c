@@ -1,5 +1,5 @@
 /* Closes and reopens its lowest descriptor, as a redirection does, while threads start and compute.
- * A profiler must not borrow that number in between, even for a moment. */
+ * A profiler must not borrow that number in between, even for a moment. burns: 0.1 */
 #include "host.h"
 
 static volatile int done;

@@ -1,5 +1,5 @@
 /* Puts a file of its own on every descriptor that is open, by each call that can close one.
- * A profiler must notice, and never read, write or close those numbers again. */
+ * A profiler must notice, and never read, write or close those numbers again. burns: 0.1 */
 #include "host.h"
 
 enum { BY_DUP2, BY_DUP3, BY_CLOSE, BY_CLOSE_RANGE, BY_SYSCALL, BY_FCLOSE, WAYS };
@@ -21,16 +21,15 @@ static int list_open(int *fds)
     return count;
 }
 
-static void replace(int fd, int way)
+/* Returns the number that the file is on now. */
+static int replace(int fd, int way)
 {
     FILE *stream;
     switch (way) {
     case BY_DUP2:
-        CHECK(dup2(data, fd) == fd);
-        return;
+        return dup2(data, fd);
     case BY_DUP3:
-        CHECK(dup3(data, fd, 0) == fd);
-        return;
+        return dup3(data, fd, 0);
     case BY_CLOSE:
         close(fd);
         break;
@@ -44,7 +43,7 @@ static void replace(int fd, int way)
         stream = fdopen(fd, (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY ? "w" : "r");
         CHECK(stream && fclose(stream) == 0);
     }
-    CHECK(fcntl(data, F_DUPFD, fd) == fd);
+    return fcntl(data, F_DUPFD, fd);
 }
 
 static void *worker(void *arg)
@@ -64,7 +63,7 @@ static void take_over(int way)
     pthread_barrier_wait(&gate);
     int count = list_open(fds);
     for (int i = 0; i < count; i++)
-        replace(fds[i], way);
+        CHECK((fds[i] = replace(fds[i], way)) >= 0);
     pthread_barrier_wait(&gate);
     join_thread(t);
     burn_cpu(0.02);

@@ -1,5 +1,5 @@
 /* Forks from a second thread, and from a signal handler, while another thread is being sampled.
- * A profiler must carry on in a child whose only thread was not the main one. */
+ * A profiler must carry on in a child whose only thread was not the main one. burns: 0.1 */
 #include "signals.h"
 
 static volatile int done;

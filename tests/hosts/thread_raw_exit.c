@@ -1,5 +1,5 @@
 /* Ends threads by the bare exit system call, so that no destructor runs, and starts more.
- * A profiler must not trust what it kept about a thread that vanished. */
+ * A profiler must not trust what it kept about a thread that vanished. burns: 0.1 */
 #include "host.h"
 
 static void *vanish(void *arg)

@@ -1,13 +1,16 @@
 """Runs commands as a user would, in one of three modes, and reads what the tool prints."""
 
 import contextlib
+import fcntl
 import json
 import os
+import pty
 import resource
 import shutil
 import signal
 import subprocess
 import tempfile
+import termios
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,9 +75,10 @@ class Report:
         self.threads = [thread for process in self.processes for thread in process["threads"]]
         self.cpu_ns = self.json["coverage"]["cpu_ns"]
         self.stacks = parse_folded(folded_text)
-        # The other stacks are rows for the time that no sample stands for.
-        gaps = {row["name"] for row in self.json["functions"] if row.get("sampled") is False}
-        self.sampled = [stack for stack in self.stacks if gaps.isdisjoint(stack[0])]
+        # Rows, in microseconds, for the time that no sample stands for.
+        self.gaps = {row["name"]: row["self"] for row in self.json["functions"]
+                     if row.get("sampled") is False}
+        self.sampled = [stack for stack in self.stacks if self.gaps.keys().isdisjoint(stack[0])]
         self.sampled_us = sum(weight for _, weight in self.sampled)
 
     def thread(self, name):
@@ -122,15 +126,19 @@ class Box:
         """The program built from tests/hosts/NAME.c or tests/programs/NAME.c."""
         return self.stage / name
 
+    def give(self, path):
+        if self.uid != os.geteuid():
+            os.chown(path, self.uid, self.uid)
+
     def mkdir(self, path):
         path.mkdir()
-        os.chown(path, self.uid, -1)
+        self.give(path)
         return path
 
     def write(self, name, content):
         path = self.dir / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        os.chown(path, self.uid, -1)
+        self.give(path)
         return path
 
     def copy(self, source):
@@ -178,6 +186,18 @@ class Box:
     def profile(self, *command, **options):
         """Runs a command with the shim preloaded."""
         return self.run(*command, preload=True, **options)
+
+    def on_terminal(self, *command, **options):
+        """Profiles a command with its stderr on a terminal, and returns the lines shown there."""
+        screen, terminal = pty.openpty()
+        self.check(*command, preload=True, stderr=terminal, **options,
+                   preexec_fn=lambda: fcntl.ioctl(2, termios.TIOCSCTTY, 0))
+        os.close(terminal)
+        shown = b""
+        with open(screen, "rb", buffering=0) as reader, contextlib.suppress(OSError):
+            while chunk := reader.read(4096):
+                shown += chunk
+        return shown.decode().splitlines()
 
     def tool(self, *arguments, **options):
         return self.run(self.pmushim, *arguments, **options)

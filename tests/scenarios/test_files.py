@@ -64,12 +64,17 @@ def test_a_name_joins_launches(box):
 def test_unwritable_output_goes_to_a_private_folder(user_box, output):
     user_box.write("file", "mine")
     user_box.mkdir(user_box.dir / "read-only").chmod(0o555)
-    result = user_box.check(user_box.program("burn"), 0.1, preload=True, OUTPUT=output)
-    [line] = result.stderr.splitlines()
+    [line] = user_box.on_terminal(user_box.program("burn"), 0.1, OUTPUT=output)
     assert str(fallback(user_box)) in line
     assert stat.S_IMODE(fallback(user_box).stat().st_mode) == 0o700
     assert user_box.report(fallback(user_box)).weight("burn_cpu") > 0.05e6
     assert (user_box.dir / "file").read_text() == "mine"
+
+
+def test_report_finds_a_run_that_fell_back(user_box):
+    user_box.dir.chmod(0o555)
+    assert user_box.check(user_box.program("burn"), 0.1, preload=True).stderr == ""
+    assert str(fallback(user_box)) in user_box.tool("report").stderr + user_box.text()
 
 
 def test_nowhere_to_write_never_stops_the_host(box):

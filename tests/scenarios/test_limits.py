@@ -62,7 +62,7 @@ def test_full_disk(root_box, size, prepare):
 @pytest.mark.parametrize("limit, measured", [
     ("--nofile=8", True), ("--memlock=0", True), ("--as=67108864", True), ("--nproc=1:", True),
     ("--stack=65536", True), ("--nofile=4", False), ("--fsize=0", False), ("--fsize=100", False),
-    ("--sigpending=0", False), ("--as=4194304", False), ("--data=1048576", False),
+    ("--sigpending=0", False), ("--as=8388608", False), ("--data=4194304", False),
 ])
 def test_started_under_a_low_limit(box, limit, measured):
     preload = ["env", f"LD_PRELOAD={box.shim}"]

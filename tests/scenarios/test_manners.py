@@ -1,23 +1,8 @@
 """What a user sees of the shim: its one line, its complaints, and the host's environment."""
 
-import contextlib
 import os
-import pty
 
 import pytest
-
-
-def on_terminal(box, *command, **settings):
-    """Returns the lines written to a terminal on stderr."""
-    screen, terminal = pty.openpty()
-    result = box.profile(*command, stderr=terminal, **settings)
-    assert (result.status, result.stdout) == (0, "")
-    os.close(terminal)
-    shown = b""
-    with open(screen, "rb", buffering=0) as reader, contextlib.suppress(OSError):
-        while chunk := reader.read(4096):
-            shown += chunk
-    return shown.decode().splitlines()
 
 
 def test_silent_without_a_terminal(box):
@@ -31,18 +16,18 @@ def test_silent_without_a_terminal(box):
     ["sleep", "0"],  # closes stderr in an atexit handler, as all of coreutils does
 ], ids=["children", "exec", "closes-stderr"])
 def test_one_line_on_a_terminal(box, command):
-    [line] = on_terminal(box, *command)
+    [line] = box.on_terminal(*command)
     assert "pmushim report" in line
 
 
 def test_the_command_in_that_line_works(one_box):
-    [line] = on_terminal(one_box, "true", OUTPUT="my profile's $HOME")
+    [line] = one_box.on_terminal("true", OUTPUT="my profile's $HOME")
     command = line[line.index("pmushim report"):].rstrip("`")
     assert "true" in one_box.check("sh", "-c", f"{one_box.stage}/{command}").stdout
 
 
 def test_quiet_setting_drops_that_line(one_box):
-    assert on_terminal(one_box, "true", QUIET=1) == []
+    assert one_box.on_terminal("true", QUIET=1) == []
 
 
 def test_environment_gains_only_our_variables(box):
@@ -68,8 +53,9 @@ def test_wrong_setting_is_named_and_the_host_runs(one_box, key, value):
     assert os.listdir(one_box.dir) == ["pmushim.data"]
 
 
-@pytest.mark.parametrize("command", ["stat", "record"])
-@pytest.mark.parametrize("key, value", WRONG)
+@pytest.mark.parametrize("command, key, value", [
+    (command, *wrong) for command in ("stat", "record") for wrong in WRONG
+    if (command, wrong[0]) != ("stat", "SAMPLE")])  # stat never samples
 def test_wrong_setting_stops_the_tool_before_the_command(one_box, command, key, value):
     result = one_box.tool(command, "--", "touch", "started", **{key: value})
     assert result.status == 2

@@ -6,7 +6,7 @@ import re
 import pytest
 from pytest import approx
 
-from truth import assert_totals, weight_matching
+from truth import assert_totals
 
 
 def cpu_of(report, command):
@@ -78,7 +78,8 @@ def test_child_keeps_the_run_when_only_the_preload_is_passed_on(one_box):
 
 def test_time_on_unseen_threads_is_a_row_of_its_own(box):
     box.check(box.program("burn"), 0.3, "unseen", preload=True)
-    assert weight_matching(box.report(), "unseen") == approx(0.3e6, abs=0.03e6)
+    assert [us for name, us in box.report().gaps.items() if "unseen" in name] == [
+        approx(0.3e6, abs=0.03e6)]
     assert "unseen" in box.text()
 
 

@@ -48,7 +48,8 @@ def test_known_answers(box, settings):
     for name, cpu_ns, faults, switches in map(str.split, result.stdout.splitlines()):
         assert report.thread(name)["cpu_ns"] == approx(int(cpu_ns), rel=0.01, abs=TICK_NS), name
         assert count(name, "context-switches") == approx(int(switches), abs=20), name
-        assert name == "kernel" or count(name, "page-faults") == approx(int(faults), abs=30), name
+        # Its own count of faults includes those of the shim's set-up.
+        assert int(faults) - 150 <= count(name, "page-faults") <= int(faults) + 30, name
     assert count("faults", "page-faults") == approx(5000, abs=100)
     assert count("switches", "context-switches") >= 195
 
@@ -92,8 +93,12 @@ def test_hardware_event_is_never_a_false_zero(box):
     assert counter["reason"] if counter["value"] is None else counter["value"] > 1e6
 
 
-def test_threads_shorter_than_a_period_are_sampled_without_bias(box):
-    box.check(box.program("many_threads"), "short", 4000, 0.0004, preload=True)
+def test_threads_shorter_than_a_period_are_sampled_without_bias(root_box):
+    # Threads that compete for a core are scheduled in step with the tick, so these must not.
+    box, first = root_box, ["chrt", "--fifo", "1"]
+    if box.run(*first, "true").status != 0:
+        pytest.skip("no real-time scheduling")
+    box.check(box.program("many_threads"), "short", 4000, 0.0004, preload=True, under=first)
     # 1.6 s at 100 Hz or more is 160 samples, whose standard deviation is 8%.
     assert box.report().weight("brief_work") == approx(1.6e6, rel=0.35)
 
