@@ -73,6 +73,9 @@ static bool is_noise(const struct model *model, unsigned mark, const struct shor
     case MARK_GAP_LOST:
         return shortfall->net <= chance;
     case MARK_GAP_UNSEEN:
+        /* Before a process ends, its total and those of its threads are of different moments. */
+        if (model->coverage.unfinished || model->coverage.running)
+            return shortfall->net <= fmax(chance, small);
         return shortfall->net <= period * NOISE_PERIODS;
     default:
         return shortfall->net <= 0;

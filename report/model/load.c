@@ -69,10 +69,29 @@ static struct thread *add_stand_in(struct model *model, uint32_t index, enum thr
     return &model->threads.at[model->threads.count - 1];
 }
 
+/* A thread that has not ended may have samples from after its totals were last updated. That much
+ * of the process's spare CPU time is known to be its own. Returns what is still spare. */
+static uint64_t catch_up(struct model *model, size_t first, uint64_t spare)
+{
+    for (size_t i = first; i < model->threads.count; i++) {
+        struct thread *thread = &model->threads.at[i];
+        uint64_t *cpu = &thread->usage.value[USAGE_CPU_NS];
+        uint64_t shown = thread->cpu_before + thread->sampled_ns;
+        if (thread->flags & THREAD_FINAL || shown <= *cpu)
+            continue;
+
+        uint64_t owed = shown - *cpu < spare ? shown - *cpu : spare;
+        *cpu += owed;
+        spare -= owed;
+    }
+    return spare;
+}
+
 /* Makes the threads of a process add up to what the kernel accounted to it. */
 static void add_remainders(struct model *model, uint32_t index, const struct format_header *header)
 {
     struct format_usage rest = header->usage;
+    size_t first = model->processes.at[index].first_thread;
     uint64_t any = 0;
 
     if (header->overflow.count)
@@ -80,11 +99,12 @@ static void add_remainders(struct model *model, uint32_t index, const struct for
             header->overflow.usage;
     for (size_t field = 0; field < USAGE_FIELDS; field++) {
         uint64_t known = 0;
-        for (size_t i = model->processes.at[index].first_thread; i < model->threads.count; i++)
+        for (size_t i = first; i < model->threads.count; i++)
             known += model->threads.at[i].usage.value[field];
         rest.value[field] = rest.value[field] > known ? rest.value[field] - known : 0;
         any |= rest.value[field];
     }
+    rest.value[USAGE_CPU_NS] = catch_up(model, first, rest.value[USAGE_CPU_NS]);
     if (any)
         add_stand_in(model, index, THREAD_KIND_UNSEEN, "[unseen threads]")->usage = rest;
 }

@@ -24,15 +24,7 @@ void binary_close(struct binary *binary)
         free(binary->image);
     else if (binary->elf)
         close(binary->fd);
-    *binary = (struct binary){0};
-}
-
-static bool keep_if_elf(struct binary *binary)
-{
-    if (elf_kind(binary->elf) == ELF_K_ELF)
-        return true;
-    binary_close(binary);
-    return false;
+    memset(binary, 0, sizeof *binary);
 }
 
 bool binary_open_path(struct binary *binary, const char *path)
@@ -43,16 +35,23 @@ bool binary_open_path(struct binary *binary, const char *path)
     *binary = (struct binary){0};
     if (fd < 0)
         return false;
-    *binary = (struct binary){.elf = elf_begin(fd, ELF_C_READ_MMAP, NULL), .fd = fd};
-    if (!binary->elf)
-        close(fd);
-    return keep_if_elf(binary);
+
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    if (elf_kind(elf) == ELF_K_ELF) {
+        *binary = (struct binary){.elf = elf, .fd = fd};
+        return true;
+    }
+    elf_end(elf);
+    close(fd);
+    return false;
 }
 
 bool binary_open_image(struct binary *binary, void *image, size_t size)
 {
     *binary = (struct binary){.elf = elf_memory(image, size), .image = image};
-    return keep_if_elf(binary);
+    if (elf_kind(binary->elf) != ELF_K_ELF)
+        binary_close(binary);
+    return binary->elf != NULL;
 }
 
 bool binary_has_id(const struct binary *binary, const struct binary_id *id)

@@ -141,6 +141,20 @@ static void a_real_shortfall_is_a_row(void **state)
     assert_int_equal(check_weight(&model, "[not sampled]").self, 40 * MS);
 }
 
+static void out_of_date_totals_are_not_unseen_threads(void **state)
+{
+    struct format_thread live = check_thread(1, 50);
+
+    (void)state;
+    live.flags = 0;
+    check_begin(built, live);
+    add_samples(built, 100);
+    built->header.usage.value[USAGE_CPU_NS] = 90 * MS;
+    builder_load(built, 1, NULL, &model);
+    assert_int_equal(model.gaps.count, 0);
+    assert_int_equal(model.threads.at[0].usage.value[USAGE_CPU_NS], 90 * MS);
+}
+
 static void sum_sample(void *context, const struct tally *sample, uint64_t time)
 {
     (void)time;
@@ -194,6 +208,7 @@ int main(void)
         cmocka_unit_test_teardown(each_kind_of_unsampled_time_has_its_row, release),
         cmocka_unit_test_teardown(noise_is_no_row_even_over_many_short_threads, release),
         cmocka_unit_test_teardown(a_real_shortfall_is_a_row, release),
+        cmocka_unit_test_teardown(out_of_date_totals_are_not_unseen_threads, release),
         cmocka_unit_test(filters_hold_for_tallies_and_timeline_alike),
     };
 
