@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -87,12 +88,27 @@ bool child_start(struct child *child, char **argv)
     return false;
 }
 
+static uint64_t ns_of(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * 1000;
+}
+
 static bool reap(struct child *child)
 {
+    struct rusage usage;
     int status;
 
-    if (wait4(child->pid, &status, WNOHANG, &child->usage) != child->pid)
+    if (wait4(child->pid, &status, WNOHANG, &usage) != child->pid)
         return false;
+    child->usage = (struct format_usage){{
+        [USAGE_CPU_NS] = ns_of(usage.ru_utime) + ns_of(usage.ru_stime),
+        [USAGE_USER_NS] = ns_of(usage.ru_utime),
+        [USAGE_SYSTEM_NS] = ns_of(usage.ru_stime),
+        [USAGE_MINOR_FAULTS] = (uint64_t)usage.ru_minflt,
+        [USAGE_MAJOR_FAULTS] = (uint64_t)usage.ru_majflt,
+        [USAGE_VOLUNTARY_SWITCHES] = (uint64_t)usage.ru_nvcsw,
+        [USAGE_FORCED_SWITCHES] = (uint64_t)usage.ru_nivcsw,
+    }};
     child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     child->status = child->signal ? STATUS_SIGNALLED + child->signal : WEXITSTATUS(status);
     return true;

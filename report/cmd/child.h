@@ -4,8 +4,9 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/resource.h>
 #include <sys/types.h>
+
+#include "include/format.h"
 
 struct child {
     pid_t pid;        /* 0 when there is no command, and we only wait for a signal */
@@ -14,7 +15,7 @@ struct child {
     bool interrupted; /* we were asked to stop */
     uint64_t started; /* monotonic_ns */
     uint64_t ended;
-    struct rusage usage; /* its own, and that of the children that it waited for */
+    struct format_usage usage; /* its own, and that of the children that it waited for */
 };
 
 #define NO_DEADLINE UINT64_MAX

@@ -86,17 +86,30 @@ static const char *find_misuse(struct job *job)
     return NULL;
 }
 
+static bool counts_through_perf(const struct model *model)
+{
+    VEC_EACH (counter, &model->counters)
+        if (count_total(model, counter).enabled)
+            return true;
+    return false;
+}
+
 static void pass_on_notes(const struct job *job, const struct model *model)
 {
-    size_t unfinished = model->coverage.unfinished + model->coverage.running;
+    size_t killed = model->coverage.unfinished;
+    size_t running = model->coverage.running;
 
     if (job->sheet.elapsed.runs > 1)
         return;
     VEC_EACH (line, &model->problems)
         text_warn("%s", *line);
-    if (unfinished)
-        text_warn("%zu process%s did not finish, so the counts are those of the last update",
-                  unfinished, text_plural(unfinished, "es"));
+    if (killed && counts_through_perf(model))
+        text_warn("%zu process%s did not finish; but for CPU time, faults and switches, the counts "
+                  "are those of the last update",
+                  killed, text_plural(killed, "es"));
+    if (running)
+        text_warn("%zu process%s outlived the command; the counts are those of the last update",
+                  running, text_plural(running, "es"));
 }
 
 /* Adds a reading to the sheet: at a tick of the interval, or with 0 at the end. */
@@ -111,7 +124,8 @@ static bool take_reading(struct job *job, uint64_t tick)
         outside_read(&job->outside, &recording);
         loaded = model_load(&model, &recording, &(struct filter){.counters_only = true}) == 0;
     } else {
-        loaded = inside_read(job->setup, tick, &model);
+        loaded = tick ? inside_read_live(job->setup, tick, &model)
+                      : inside_read_final(job->setup, &job->child.usage, &model);
     }
     /* The shim's counts are of the tick itself, however late we come to read them. */
     if (loaded)
@@ -152,11 +166,6 @@ static void wait_for_end(struct job *job)
     }
 }
 
-static double ns_of(struct timeval time)
-{
-    return (double)time.tv_sec * 1e9 + (double)time.tv_usec * 1e3;
-}
-
 static int run_once(struct job *job)
 {
     struct setup *setup = job->setup;
@@ -178,8 +187,8 @@ static int run_once(struct job *job)
         outside_close(&job->outside);
         return status;
     }
-    mean_add(&job->sheet.user, ns_of(job->child.usage.ru_utime));
-    mean_add(&job->sheet.system, ns_of(job->child.usage.ru_stime));
+    mean_add(&job->sheet.user, (double)job->child.usage.value[USAGE_USER_NS]);
+    mean_add(&job->sheet.system, (double)job->child.usage.value[USAGE_SYSTEM_NS]);
     inside_forget_run(setup);
     return status;
 }

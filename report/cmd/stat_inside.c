@@ -33,12 +33,30 @@ bool inside_open(struct setup *setup)
     return false;
 }
 
-static bool load(const struct setup *setup, struct model *model)
+static void credit_unfinished(struct recording *recording, const struct format_usage *whole)
+{
+    struct profile *unfinished = NULL;
+
+    VEC_EACH (profile, &recording->profiles)
+        if (!profile->unusable && profile->header.ending == ENDING_NONE)
+            unfinished = profile;
+    for (size_t field = 0; unfinished && field < USAGE_FIELDS; field++) {
+        uint64_t known = recording->overflow.usage.value[field];
+        VEC_EACH (profile, &recording->profiles)
+            known += profile->header.usage.value[field];
+        if (whole->value[field] > known)
+            unfinished->header.usage.value[field] += whole->value[field] - known;
+    }
+}
+
+bool inside_read_final(const struct setup *setup, const struct format_usage *whole,
+                       struct model *model)
 {
     const struct run_choice choice = {setup->settings.output, setup->settings.run, false};
     struct recording recording;
 
     recording_open(&recording, &choice);
+    credit_unfinished(&recording, whole);
     return model_load(model, &recording, &(struct filter){.counters_only = true}) == 0;
 }
 
@@ -50,14 +68,14 @@ static bool is_fresh(const struct model *model, uint64_t tick, uint64_t interval
     return true;
 }
 
-bool inside_read(const struct setup *setup, uint64_t tick, struct model *model)
+bool inside_read_live(const struct setup *setup, uint64_t tick, struct model *model)
 {
     uint64_t interval = setup->settings.interval_ns;
     uint64_t give_up = monotonic_ns() + (interval / 2 < PATIENCE_NS ? interval / 2 : PATIENCE_NS);
 
     for (;;) {
-        bool loaded = load(setup, model);
-        if (!tick || (loaded && is_fresh(model, tick, interval)) || monotonic_ns() >= give_up)
+        bool loaded = inside_read_final(setup, &(struct format_usage){{0}}, model);
+        if ((loaded && is_fresh(model, tick, interval)) || monotonic_ns() >= give_up)
             return loaded;
         model_free(model);
         usleep(POLL_US);

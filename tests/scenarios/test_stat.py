@@ -38,6 +38,15 @@ def test_software_counts_are_whole_in_every_mode(box, events):
     assert counts["task-clock"] > 0
 
 
+def test_a_killed_command_is_counted_to_its_end(box):
+    script = "import os; b = bytearray(1 << 24); os.kill(os.getpid(), 9)"
+    result = box.tool("stat", need("python3"), "-c", script)
+    user, system = map(float, re.findall(r"([\d.]+) seconds (?:user|sys)", result.stderr))
+    clock = float(re.search(r"([\d.]+) msec task-clock", result.stderr)[1])
+    assert result.status == 137
+    assert clock == pytest.approx(1000 * (user + system), abs=0.02)
+
+
 def test_what_privilege_takes_away_is_never_0(user_box):
     rows = stat(user_box, "-e", "migrations,alignment-faults", "true")
     assert rows[0]["counter-value"] == "<not counted>" and "paranoid" in rows[0]["reason"]
