@@ -34,8 +34,10 @@ long file_load(int folder, const char *path, char *buffer, size_t size)
 
     if (file < 0)
         return -errno;
-    while (used < size && (got = TEMP_FAILURE_RETRY(read(file, buffer + used, size - used))) > 0)
-        used += (size_t)got;
+    while (used < size && (got > 0 || (got < 0 && errno == EINTR))) {
+        got = read(file, buffer + used, size - used);
+        used += got > 0 ? (size_t)got : 0;
+    }
     long result = got < 0 ? -errno : used == size ? -EFBIG : (long)used;
     close(file);
     if (result >= 0)

@@ -63,7 +63,7 @@ static const char *joiner(struct span line)
 
 struct span ini_lines_next(struct ini_lines *lines)
 {
-    bool indented;
+    bool indented = false;
     struct span first = take_line(lines, &indented);
     const char *glue = joiner(first);
     size_t size = 0;

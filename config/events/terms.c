@@ -43,12 +43,14 @@ static bool term_next(struct span *rest, struct term *term)
     return false;
 }
 
-static __u64 *config_named(struct perf_event_attr *attr, struct span name)
+static const char configs[] = "config|config1|config2";
+
+/* name is one of those. */
+static __u64 *config_named(struct event *event, struct span name)
 {
-    return span_is(name, "config")    ? &attr->config
-           : span_is(name, "config1") ? &attr->config1
-           : span_is(name, "config2") ? &attr->config2
-                                      : NULL;
+    if (span_is(name, "config"))
+        return &event->attr.config;
+    return span_is(name, "config1") ? &event->attr.config1 : &event->attr.config2;
 }
 
 static bool term_number(struct encoder *encoder, const struct term *term, uint64_t *number)
@@ -81,13 +83,14 @@ static void set_field(struct encoder *encoder, const struct term *term, const ch
 {
     char buffer[96];
     struct span bits = file_text(encoder->formats, entry, buffer, sizeof buffer);
-    __u64 *config = config_named(&encoder->event->attr, span_cut(&bits, ":"));
+    struct span word = span_cut(&bits, ":");
+    __u64 *config = config_named(encoder->event, word);
     uint64_t value;
     unsigned width = 0;
 
-    if (!term_number(encoder, term, &value) || (!config && !value))
+    if (!term_number(encoder, term, &value) || (!span_among(word, configs) && !value))
         return;
-    if (!config) {
+    if (!span_among(word, configs)) {
         parser_fail(encoder->parser, "cannot encode", term->name, "",
                     "only config, config1 and config2 are supported");
         return;
@@ -219,16 +222,15 @@ static void encode_name(struct encoder *encoder, const struct term *term, bool f
 static void encode_term(struct encoder *encoder, const struct term *term, enum round round,
                         bool from_sysfs)
 {
-    __u64 *config = config_named(&encoder->event->attr, term->name);
     char entry[EVENT_WORD_MAX];
     uint64_t number;
 
     if (from_sysfs && span_is(term->value, "?")) {
         if (!user_gives(encoder, term->name))
             parser_fail(encoder->parser, "missing term", term->name, "", "give it a value");
-    } else if (config) {
+    } else if (span_among(term->name, configs)) {
         if (round == ROUND_CONFIGS && term_number(encoder, term, &number))
-            *config = number;
+            *config_named(encoder->event, term->name) = number;
     } else if (span_is(term->name, "name")) {
         set_name(encoder, term->value);
     } else if (span_among(term->name, "period|freq")) {

@@ -64,11 +64,11 @@ static bool is_virtual(void)
 #endif
 }
 
-static uint64_t limit_of(int resource)
+static uint64_t limit_of(unsigned resource)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
 
-    getrlimit((__typeof__(RLIMIT_AS))resource, &limit);
+    getrlimit(resource, &limit);
     return limit.rlim_cur;
 }
 

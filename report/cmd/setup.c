@@ -101,6 +101,22 @@ static void export_first(const char *variable, const char *entry)
     export_joined(variable, entry, ':', old ? old : "");
 }
 
+/* Two copies of the shim in one process would fight over its signals. */
+static void unload_other_shims(void)
+{
+    const char *old = getenv("LD_PRELOAD");
+    char *all = memory_printf("%s", old ? old : "");
+    char *rest = all;
+
+    unsetenv("LD_PRELOAD");
+    for (const char *entry; (entry = strsep(&rest, ": "));) {
+        const char *kept = getenv("LD_PRELOAD");
+        if (*entry && strcmp(basename(entry), SHIM_NAME) != 0)
+            export_joined("LD_PRELOAD", kept ? kept : "", ':', entry);
+    }
+    free(all);
+}
+
 static bool export_shim(void)
 {
     char path[PATH_MAX];
@@ -114,6 +130,7 @@ static bool export_shim(void)
         text_warn("the loader cannot preload %s, whose path has a colon; move it", path);
         return false;
     }
+    unload_other_shims();
     /* LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not. */
     char *slash = strchr(path, ' ') ? strrchr(path, '/') : NULL;
     export_first("LD_PRELOAD", slash ? slash + 1 : path);
