@@ -91,6 +91,12 @@ static uint32_t child_of(struct model *model, uint32_t parent, uint32_t location
 
 uint32_t store_frame(struct model *model, uint32_t parent, uint32_t module, uint64_t address)
 {
+    uint32_t eldest = model->nodes.at[parent].eldest;
+    const struct location *known = &model->locations.at[model->nodes.at[eldest].location];
+
+    if (eldest && known->address == address && known->module == module)
+        return eldest;
+
     const struct module *owner = &model->modules.at[module];
     bool in_kernel =
         owner->id.kind == BINARY_KERNEL || (module == MODEL_MODULE_MARKS && address == MARK_KERNEL);

@@ -13,6 +13,8 @@ struct walk {
     VEC(uint32_t) nodes; /* the stream's nodes to the model's */
     bool nodes_lost;     /* so the numbers of later nodes are not known */
     bool damaged;
+    uint64_t module_id; /* of the last frame, which the next most often shares */
+    uint32_t module;
 };
 
 static void begin_thread(struct walk *walk, struct thread *thread)
@@ -64,10 +66,13 @@ static uint32_t take_frame(struct walk *walk, struct record *record, uint32_t pa
     uint64_t id, address;
 
     record_next_frame(record, &id, &address);
-    uint32_t module = map_find(&walk->process->store->modules, id);
-    if (module == NO_INDEX || (id == MODULE_MARK && address > MARK_KERNEL))
+    if (id != walk->module_id) {
+        walk->module_id = id;
+        walk->module = map_find(&walk->process->store->modules, id);
+    }
+    if (walk->module == NO_INDEX || (id == MODULE_MARK && address > MARK_KERNEL))
         return store_mark(walk->model, parent, MARK_UNKNOWN);
-    return store_frame(walk->model, parent, module, id == MODULE_KERNEL ? ~address : address);
+    return store_frame(walk->model, parent, walk->module, id == MODULE_KERNEL ? ~address : address);
 }
 
 static uint32_t take_stack(struct walk *walk, struct record *record)
@@ -121,7 +126,12 @@ static void take_snapshot(struct walk *walk, const struct record *record)
 
 bool walk_process(struct model *model, uint32_t process, const struct walk_sink *sink)
 {
-    struct walk walk = {model, &model->processes.at[process], sink, .process_index = process};
+    struct walk walk = {model,
+                        &model->processes.at[process],
+                        sink,
+                        .process_index = process,
+                        .module_id = MODULE_MARK,
+                        .module = MODEL_MODULE_MARKS};
     struct record_cursor cursor = {.profile = walk.process->store->profile};
     struct record record;
 

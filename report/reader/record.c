@@ -3,6 +3,8 @@
 
 #include "report/reader/profile.h"
 
+#define EACH_BYTE 0x0101010101010101U
+
 enum { NS_PER_US = 1000, LEB_MORE = 0x80, LEB_BITS = 7 };
 
 /* What is left of a record. After a read past its end, failed is set and reads give zeroes. */
@@ -23,6 +25,21 @@ static inline uint64_t take_number(struct bytes *bytes)
     }
     bytes->failed = true;
     return 0;
+}
+
+/* Each number has one byte without LEB_MORE, so eight bytes can be passed at a time. */
+static void skip_numbers(struct bytes *bytes, uint64_t count)
+{
+    uint64_t word;
+
+    for (; count >= sizeof word && (size_t)(bytes->end - bytes->at) >= sizeof word;
+         bytes->at += sizeof word) {
+        memcpy(&word, bytes->at, sizeof word);
+        count -= (~word >> LEB_BITS & EACH_BYTE) * EACH_BYTE >> 56;
+    }
+    for (; count && bytes->at < bytes->end; bytes->at++)
+        count -= *bytes->at < LEB_MORE;
+    bytes->failed |= count != 0;
 }
 
 static void take_fixed(struct bytes *bytes, void *into, size_t size)
@@ -67,10 +84,8 @@ static void take_sample(struct bytes *bytes, struct record_cursor *cursor, struc
     record->sample.weight = cursor->weights[event];
     record->sample.frame_count = bits & SAMPLE_FRAMES ? take_number(bytes) : 0;
     record->sample.frames = bytes->at;
-    for (uint64_t i = 0; i < record->sample.frame_count && !bytes->failed; i++) {
-        take_number(bytes);
-        take_number(bytes);
-    }
+    bytes->failed |= record->sample.frame_count > UINT32_MAX;
+    skip_numbers(bytes, 2 * record->sample.frame_count);
     record->sample.end = bytes->at;
 }
 
