@@ -154,4 +154,5 @@ void describe_process(struct model *model, struct process *process)
         else if (record.type == RECORD_EVENT)
             take_counted(model, store, &record);
     }
+    profile_rest(store->profile);
 }

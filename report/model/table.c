@@ -79,11 +79,14 @@ static int heaviest_first(const void *left, const void *right, void *context)
     const struct ordering *ordering = context;
     const struct row *a = left, *b = right;
 
-    for (size_t event = 0; event < ordering->model->events.count; event++) {
-        int self = ORDER(b->weights[event].self, a->weights[event].self);
-        int total = ORDER(b->weights[event].total, a->weights[event].total);
-        if (self || total)
-            return (ordering->by_total && total) || !self ? total : self;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t event = 0; event < ordering->model->events.count; event++) {
+            const struct weight *x = &a->weights[event], *y = &b->weights[event];
+            int order =
+                ordering->by_total == !pass ? ORDER(y->total, x->total) : ORDER(y->self, x->self);
+            if (order)
+                return order;
+        }
     }
 
     int order =

@@ -158,5 +158,6 @@ bool walk_process(struct model *model, uint32_t process, const struct walk_sink 
         }
     }
     free(walk.nodes.at);
+    profile_rest(cursor.profile);
     return !walk.damaged && !cursor.damaged;
 }

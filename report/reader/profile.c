@@ -3,9 +3,12 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "report/util/file.h"
+
+enum { WORTH_MAPPING = 64 << 10 };
 
 static const char *check_header(const struct format_header *header, size_t size)
 {
@@ -76,6 +79,27 @@ void profile_adopt(struct profile *profile, const char *path, uint8_t *data, siz
     find_chunks(profile);
 }
 
+static bool map_finished(struct profile *profile, const char *path, int fd,
+                         const struct format_header *header, size_t size)
+{
+    if (header->ending != ENDING_EXIT || size != header->used || size < WORTH_MAPPING)
+        return false;
+
+    uint8_t *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (data == MAP_FAILED)
+        return false;
+    profile_adopt(profile, path, data, size);
+    profile->mapped = true;
+    profile_rest(profile);
+    return true;
+}
+
+void profile_rest(const struct profile *profile)
+{
+    if (profile->mapped)
+        madvise(profile->data, profile->size, MADV_DONTNEED);
+}
+
 void profile_read(struct profile *profile, const char *path)
 {
     struct format_header header = {0};
@@ -95,17 +119,22 @@ void profile_read(struct profile *profile, const char *path)
         if (header.used >= header.header_size && header.used < size)
             size = header.used;
     }
-    uint8_t *data = memory_resize(NULL, size > header_bytes ? size : header_bytes, 1);
-    size = file_read_start(fd, data, size);
-    memcpy(data, &header, header_bytes);
+    if (!map_finished(profile, path, fd, &header, size)) {
+        uint8_t *data = memory_resize(NULL, size > header_bytes ? size : header_bytes, 1);
+        size = file_read_start(fd, data, size);
+        memcpy(data, &header, header_bytes);
+        profile_adopt(profile, path, data, size);
+    }
     close(fd);
-    profile_adopt(profile, path, data, size);
 }
 
 void profile_free(struct profile *profile)
 {
     free(profile->path);
-    free(profile->data);
+    if (profile->mapped)
+        munmap(profile->data, profile->size);
+    else
+        free(profile->data);
     free(profile->chunks.at);
 }
 

@@ -1,5 +1,5 @@
-/* One profile file, copied into memory so that a live one holds still, and its records in order.
- * Nothing in the file is trusted. */
+/* One profile file and its records in order. Nothing in the file is trusted. A large, finished one
+ * is mapped; any other is copied, so that a live one holds still. */
 #ifndef PMUSHIM_REPORT_READER_PROFILE_H
 #define PMUSHIM_REPORT_READER_PROFILE_H
 
@@ -20,6 +20,7 @@ struct profile {
     size_t size;
     const char *unusable; /* why nothing can be read, or NULL */
     bool truncated, damaged;
+    bool mapped;
     struct format_header header;
     VEC(struct profile_chunk) chunks; /* by stream, then in file order */
 };
@@ -28,6 +29,9 @@ struct profile {
 void profile_read(struct profile *profile, const char *path);
 void profile_adopt(struct profile *profile, const char *path, uint8_t *data, size_t size);
 void profile_free(struct profile *profile);
+
+/* Gives back the memory of a mapped profile until its data is next read. */
+void profile_rest(const struct profile *profile);
 
 /* Returns when the process began, reading only the header; 0 if that fails. */
 uint64_t profile_peek_start(const char *path);

@@ -133,9 +133,11 @@ static void put_sources(const struct page *page)
     for (unsigned source = 0; source < SOURCES; source++) {
         for (unsigned cause = 0; cause < CAUSES; cause++) {
             size_t count = page->model->coverage.causes[source][cause];
+            bool user_only = source == SOURCE_PERF_TRAP && cause == CAUSE_PRIVILEGE;
             if (count)
                 page_line(page, INK_PLAIN, "  %s thread%s %s: %s", figure_number(count).text,
-                          text_plural(count, "s"), outcomes[source], cause_text(cause));
+                          text_plural(count, "s"),
+                          outcomes[user_only ? SOURCE_PERF_SIGNAL : source], cause_text(cause));
         }
     }
 }
