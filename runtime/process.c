@@ -196,7 +196,8 @@ void process_after_fork_in_child(void)
     signal_claim_after_fork();
     sampler_after_fork(this_thread);
     confinement_after_fork();
-    is_first = plan.ended = false;
+    is_first = false;
+    plan.ended = false;
     exiting = false;
     totals_set_process_base(&(struct format_usage){0});
     threads_after_fork();
