@@ -48,14 +48,18 @@ static inline __attribute__((always_inline)) void multiply(long rounds)
     }
 }
 
-/* Spins in user mode for cpu_seconds of this thread's CPU time, reading the clock every few tenths
- * of a millisecond. */
+/* Spins in user mode for cpu_seconds of this thread's CPU time. It reads the clock seldom, a third
+ * of the remaining way each time: every read lets the scheduler switch threads, and on a busy
+ * machine a thread that is always switched between ticks is never seen by a CPU timer. */
 static inline __attribute__((always_inline)) void spin(double cpu_seconds)
 {
-    double end = cpu_now() + cpu_seconds;
-    do
-        multiply(200000);
-    while (cpu_now() < end);
+    double now = cpu_now(), start = now, end = now + cpu_seconds, done = 0;
+    for (double rounds = 0; now < end; rounds = done / (now - start + 1e-6) * (end - now) / 3) {
+        rounds = (rounds < 3 * done ? rounds : 3 * done) + 100000;
+        multiply((long)rounds);
+        done += rounds;
+        now = cpu_now();
+    }
 }
 
 /* The work that the profile must show: at least 0.2 s in each host. */

@@ -67,7 +67,7 @@ def test_go_with_cgo(box, build):
 def test_go_pie_without_cgo(box, build):
     program = build("go-pie", "go build -buildmode=pie", "busy.go", CGO_ENABLED="0")
     same_as_alone(box, program)
-    assert re.search("signal handlers", box.text()), "says why there are no samples"
+    assert "bypasses libc" in box.text(), "says why there are no samples"
 
 
 def test_rust(box, build):
