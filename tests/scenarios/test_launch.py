@@ -65,7 +65,7 @@ def test_the_command_gets_our_signal_state(one_box, command):
 def test_flags_override_variables_and_the_file(one_box):
     one_box.write("my.ini", "output = from-file\nmax-stack = 7\n")
     result = one_box.tool("record", "-F", "1k", "-e", "cpu", "-e", "faults", "env", PERIOD=5,
-                          CONFIG="my.ini", env={"LD_PRELOAD": f"libm.so.6 {one_box.shim}"})
+                          CONFIG="my.ini", env={"LD_PRELOAD": "libm.so.6 /elsewhere/libpmushim.so"})
     seen = dict(line.split("=", 1) for line in result.stdout.splitlines())
     assert seen["LD_PRELOAD"] == f"{one_box.shim}:libm.so.6"
     assert (seen["PMUSHIM_FREQ"], seen["PMUSHIM_SAMPLE"]) == ("1000", "cpu,faults")
