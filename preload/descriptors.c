@@ -1,4 +1,4 @@
-/* Every way to close a descriptor. To the host, ours are as if they were not open. */
+/* Every way to close a descriptor. Ours move out of the way, or are passed over. */
 #include <unistd.h>
 
 #include "preload/raw.h"
@@ -24,7 +24,9 @@ static long close_by(long (*route)(int), int fd)
     bool is_standard = fd >= 0 && fd <= STDERR_FILENO;
     if (is_standard)
         descriptor_closing_standard();
-    long result = is_ours(fd) ? to_libc(-EBADF) : route(fd);
+    if (is_ours(fd))
+        descriptor_vacate(fd);
+    long result = route(fd);
     if (is_standard)
         descriptor_closed_standard();
     return result;
@@ -53,6 +55,8 @@ long raw_close(const struct sys_request *call)
 static long close_around_ours(unsigned first, unsigned last, unsigned flags)
 {
     descriptor_await_brief();
+    if (first == last)
+        descriptor_vacate((int)first);
     int ours = flags & RANGE_ONLY_MARKS ? -1 : descriptor_find(first, last);
     for (; ours >= 0; ours = descriptor_find(first, last)) {
         if ((unsigned)ours > first &&

@@ -13,6 +13,7 @@ DECLARE_NEXT(getaddrinfo_a);
 DECLARE_NEXT(aio_read);
 DECLARE_NEXT(aio_write);
 DECLARE_NEXT(aio_fsync);
+DECLARE_NEXT(aio_return);
 DECLARE_NEXT(lio_listio);
 
 static struct sigevent *followed(const struct sigevent *event, struct sigevent *copy)
@@ -66,6 +67,13 @@ EXPORT int aio_fsync(int operation, struct aiocb *request)
     return NEXT(aio_fsync)(operation, followed_request(request));
 }
 EXPORT_ALIAS(aio_fsync64, aio_fsync);
+
+EXPORT ssize_t aio_return(struct aiocb *request)
+{
+    callbacks_unfollow(&request->aio_sigevent);
+    return NEXT(aio_return)(request);
+}
+EXPORT_ALIAS(aio_return64, aio_return);
 
 EXPORT int lio_listio(int mode, struct aiocb *const list[], int count, struct sigevent *event)
 {

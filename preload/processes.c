@@ -13,10 +13,21 @@
 #define NOT_A_FORK (CLONE_VM | CLONE_FILES | CLONE_SETTLS)
 
 EXPORT pid_t _Fork(void);
+EXPORT int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+                             void *library);
 
+DECLARE_NEXT(__register_atfork);
 DECLARE_NEXT(_Fork);
 DECLARE_NEXT(clone);
 DECLARE_NEXT(_exit);
+
+/* What pthread_atfork calls. */
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+                      void *library)
+{
+    process_watch_forks();
+    return NEXT(__register_atfork)(prepare, parent, child, library);
+}
 
 static long after_fork(long result)
 {

@@ -35,3 +35,10 @@ void callbacks_follow(struct sigevent *event)
         }
     }
 }
+
+void callbacks_unfollow(struct sigevent *event)
+{
+    for (size_t i = 0; event->sigev_notify == SIGEV_THREAD && i < COUNT_OF(relays); i++)
+        if (event->sigev_notify_function == relays[i])
+            event->sigev_notify_function = targets[i];
+}

@@ -8,4 +8,7 @@
  * nothing needs freeing. Past 32 different functions, the threads go unseen. */
 void callbacks_follow(struct sigevent *event);
 
+/* Puts the host's own function back. */
+void callbacks_unfollow(struct sigevent *event);
+
 #endif

@@ -12,6 +12,7 @@
 #include "runtime/notice.h"
 #include "runtime/output.h"
 #include "runtime/sampling.h"
+#include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/usage.h"
@@ -84,8 +85,18 @@ void process_start(void)
     if (atomic_exchange(&started, true) || getauxval(AT_SECURE))
         return;
     int saved_errno = errno;
+    uint64_t float_state = arch_float_state();
     start_measuring(environment_of_host());
+    arch_set_float_state(float_state);
     errno = saved_errno;
+}
+
+void process_watch_forks(void)
+{
+    static atomic_bool watching;
+    if (!atomic_exchange(&watching, true))
+        pthread_atfork(process_before_fork, process_after_fork_in_parent,
+                       process_after_fork_in_child);
 }
 
 static void at_exit(void *unused)
@@ -105,7 +116,7 @@ void process_finish_start(void)
      */
     __cxa_atexit(at_exit, NULL, NULL);
     at_quick_exit(process_exit);
-    pthread_atfork(process_before_fork, process_after_fork_in_parent, process_after_fork_in_child);
+    process_watch_forks();
     if (is_first && !settings.quiet)
         notice_prepare();
     signal_set mask = signals_block();

@@ -27,7 +27,11 @@ void process_resume(void);
 /* For every way to exit. */
 void process_exit(void);
 
-/* Fork handlers. Calls that bypass libc's list, such as _Fork and clone, must run them too. */
+/* Registers the fork handlers, once. Ours must be the first, so that in a child they run before any
+ * of the host's. */
+void process_watch_forks(void);
+
+/* The fork handlers. Calls that bypass libc's list, such as _Fork and clone, must run them too. */
 void process_before_fork(void);
 void process_after_fork_in_parent(void);
 void process_after_fork_in_child(void);

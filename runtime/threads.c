@@ -7,6 +7,7 @@
 #include "runtime/process.h"
 #include "runtime/sigsafe/kernel/lock.h"
 #include "runtime/sigsafe/kernel/usage.h"
+#include "runtime/sigsafe/sample/handler.h"
 #include "runtime/sigsafe/sample/sampler.h"
 #include "runtime/sigsafe/sample/totals.h"
 #include "runtime/sigsafe/signals/claim.h"
@@ -59,6 +60,7 @@ static signal_set begin(struct thread *thread, struct signal_view view, signal_s
     int tid = (int)MAX(sys_call(SYS_gettid), 0);
     store_record(thread, tid);
     thread->signals_taken = thread->exit_rounds = 0;
+    thread->sampler.total = thread->sampler.last_depth = 0;
     if (has_exit_key)
         pthread_setspecific(exit_key, thread);
     if (!signal_stacks && !plan.no_signals)
@@ -100,8 +102,10 @@ static void end(void)
         return;
     signal_set mask = signals_block();
     sampler_stop(thread);
-    if (!plan.ended)
+    if (!plan.ended) {
         totals_update_own(thread, true);
+        sample_thread_end(thread);
+    }
     this_thread = NULL;
     bool is_free = signal_stack_remove() && !thread->sampler.has_timer;
     if (lock_take(&lock)) {
@@ -275,6 +279,8 @@ void threads_update_all(bool final)
         return;
     if (this_thread)
         totals_update_own(this_thread, final);
+    if (this_thread && final)
+        sample_thread_end(this_thread);
     for (struct thread *thread = thread_pool_all(); thread; thread = thread->next) {
         /* Acquire: pairs with the store in begin. */
         if (!__atomic_load_n(&thread->tid, __ATOMIC_ACQUIRE))

@@ -13,6 +13,7 @@ enum {
     ARCH_SP = 31,
     ARCH_AUX = 30, /* the link register */
     ARCH_RED_ZONE = 0,
+    ARCH_SYSCALL_SIZE = 4,
     ARCH_MIN_SIGNAL_STACK = 5120,
     ARCH_SIGNAL_CONTEXT = 128, /* where the context lies, from the signal trampoline's sp */
     ARCH_SIGNAL_RETURN_SIZE = 8,
@@ -51,6 +52,32 @@ static inline uintptr_t arch_register(const mcontext_t *context, unsigned number
 static inline long arch_result(const mcontext_t *context)
 {
     return (long)context->regs[0];
+}
+
+/* The system call that is about to be made, as one is that the kernel restarts; or -1. */
+static inline long arch_restarted_call(const mcontext_t *context)
+{
+    bool is_call = memcmp((void *)context->pc, "\x01\x00\x00\xd4", ARCH_SYSCALL_SIZE) == 0;
+    return is_call ? (long)context->regs[8] : -1;
+}
+
+static inline void arch_finish_call(mcontext_t *context, long result)
+{
+    context->regs[0] = (unsigned long)result;
+    context->pc += ARCH_SYSCALL_SIZE;
+}
+
+/* The floating-point exception flags. */
+static inline uint64_t arch_float_state(void)
+{
+    uint64_t state;
+    __asm__ volatile("mrs %0, fpsr" : "=r"(state));
+    return state;
+}
+
+static inline void arch_set_float_state(uint64_t state)
+{
+    __asm__ volatile("msr fpsr, %0" : : "r"(state));
 }
 
 /* Mends the pointers within a signal frame that was copied this far. */

@@ -12,6 +12,7 @@ enum {
     ARCH_SP = 7,
     ARCH_AUX = 3, /* rbx: the loader's lazy binding keeps its frame there */
     ARCH_RED_ZONE = 128,
+    ARCH_SYSCALL_SIZE = 2,
     ARCH_MIN_SIGNAL_STACK = 2048,
     ARCH_SIGNAL_CONTEXT = 0, /* where the context lies, from the signal trampoline's sp */
     ARCH_SIGNAL_RETURN_SIZE = 9,
@@ -53,6 +54,32 @@ static inline uintptr_t arch_register(const mcontext_t *context, unsigned number
 static inline long arch_result(const mcontext_t *context)
 {
     return (long)context->gregs[REG_RAX];
+}
+
+/* The system call that the kernel has set up to be made again, or -1. Making it set rcx. */
+static inline long arch_restarted_call(const mcontext_t *context)
+{
+    const greg_t *registers = context->gregs;
+    bool restarted = registers[REG_RCX] == registers[REG_RIP] + ARCH_SYSCALL_SIZE &&
+                     memcmp((void *)registers[REG_RIP], "\x0f\x05", ARCH_SYSCALL_SIZE) == 0;
+    return restarted ? (long)registers[REG_RAX] : -1;
+}
+
+static inline void arch_finish_call(mcontext_t *context, long result)
+{
+    context->gregs[REG_RAX] = result;
+    context->gregs[REG_RIP] += ARCH_SYSCALL_SIZE;
+}
+
+/* The floating-point modes and exception flags. */
+static inline uint64_t arch_float_state(void)
+{
+    return __builtin_ia32_stmxcsr();
+}
+
+static inline void arch_set_float_state(uint64_t state)
+{
+    __builtin_ia32_ldmxcsr((unsigned)state);
 }
 
 /* Mends the pointers within a signal frame that was copied this far. */

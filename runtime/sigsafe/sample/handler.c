@@ -15,6 +15,7 @@ enum {
     COLD_THREAD_SIGNALS = 2,
     /* So many signals with no register changed: the event is one that our own signal raises. */
     ECHO_LIMIT = 20000,
+    LONGEST_TAIL_TICKS = 4,
 };
 
 static atomic_uint process_signals;
@@ -57,8 +58,12 @@ static void store(struct visit *visit, size_t event, uint64_t weight, const uint
                             inner_depth + visit->depth};
     if (!thread->is_stored || !stack_tree_add_sample(&thread->stream, &sample))
         store_count_drop(store_refusal(), 1);
-    if ((int)event == plan.cpu)
+    if ((int)event == plan.cpu) {
         thread->sampler.accounted += weight;
+        thread->sampler.total += weight;
+    }
+    if (thread->sampler.total)
+        thread->sampler.last_depth = visit->depth;
 }
 
 /* For a record whose stack is not the one that we can walk: its own calls, if any, then a mark. */
@@ -108,14 +113,6 @@ static void cover_loss(struct visit *visit)
         store(visit, (size_t)plan.cpu, cpu - sampler->accounted, &(uintptr_t){MARK_KERNEL}, 1);
 }
 
-static bool is_already_covered(struct sampler *sampler, uint64_t weight)
-{
-    bool covered = sampler->skip >= weight;
-    sampler->skip = covered ? sampler->skip - weight : 0;
-    sampler->accounted += covered ? weight : 0;
-    return covered;
-}
-
 /* With ours, the records are of the handler itself: its time is shown, its other events are not. */
 static void drain(struct visit *visit, size_t event, bool ours)
 {
@@ -135,8 +132,7 @@ static void drain(struct visit *visit, size_t event, bool ours)
             uint64_t weight = sampled->attr.freq ? record.count : sampled->attr.sample_period;
             overflowed &= record.in_kernel;
             sampler->covered_loss &= !is_cpu;
-            if (is_cpu && is_already_covered(sampler, weight))
-                continue;
+
             if (!ours) {
                 store_record(visit, event, weight, &record);
             } else if (sampled->described.flags & EVENT_TIME) {
@@ -156,25 +152,40 @@ static void drain_all(struct visit *visit, bool ours)
             drain(visit, event, ours);
 }
 
-/* The timer counts the periods that passed between ticks. Its first signal stands for a whole tick,
- * as that is how often threads too short for it are missed; a ring takes over from that tick's end.
- */
+/* The timer counts the periods that passed between ticks. It was due at once, if it is fresh. */
 static void take_timer_sample(struct visit *visit)
 {
     struct sampler *sampler = &visit->thread->sampler;
     uint64_t period = sampler_timer_period();
-    uint64_t elapsed = ((uint64_t)visit->info->si_overrun + 1) * period;
-    uint64_t weight = elapsed;
-    if (sampler->is_fresh && period <= plan.tick) {
-        elapsed -= period / 2;
-        weight = MAX(elapsed, plan.tick);
-    }
+    uint64_t weight = ((uint64_t)visit->info->si_overrun + 1) * period;
+    if (sampler->is_fresh && period <= plan.tick)
+        weight -= period / 2;
     sampler->is_fresh = false;
     walk_stack(visit);
     store(visit, (size_t)plan.cpu, weight, NULL, 0);
-    sampler->accounted -= weight - elapsed;
-    if (sampler->wants_ring && sampler_move_to_ring(visit->thread))
-        sampler->skip = weight - elapsed;
+    if (sampler->wants_ring)
+        sampler_move_to_ring(visit->thread);
+}
+
+/* Each sample stands for the time before it, so a thread's last moments have none. They go to its
+ * last stack. A thread shorter than a tick counts as a whole one: the others like it were missed.
+ */
+void sample_thread_end(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    const struct format_thread *record = thread->record;
+    if (!sampler->last_depth || record->flags & THREAD_USER_ONLY ||
+        sampler_timer_period() > plan.tick)
+        return;
+    uint64_t used = record->usage.value[USAGE_CPU_NS] - record->cpu_before;
+    uint64_t rest = minus_or_zero(MAX(used, plan.tick), sampler->total);
+    struct visit visit = {.thread = thread,
+                          .now = store_now(),
+                          .user = thread->frames + RING_MAX_KERNEL_FRAMES,
+                          .depth = sampler->last_depth};
+    /* More than that is no tail, but time in which sampling failed; the report shows it as such. */
+    if (rest >= sampler_timer_period() / 2 && rest <= LONGEST_TAIL_TICKS * plan.tick)
+        store(&visit, (size_t)plan.cpu, rest, NULL, 0);
 }
 
 static void break_echo(struct visit *visit)

@@ -2,8 +2,12 @@
 #ifndef PMUSHIM_SAMPLE_HANDLER_H
 #define PMUSHIM_SAMPLE_HANDLER_H
 
+#include "runtime/sigsafe/sample/thread.h"
 #include "runtime/sigsafe/signals/claim.h"
 
 extern const struct signal_client sample_handler;
+
+/* Call on a thread whose sampler has stopped for good, after its final totals. */
+void sample_thread_end(struct thread *thread);
 
 #endif

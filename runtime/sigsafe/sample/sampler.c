@@ -8,8 +8,9 @@
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/signals/claim.h"
 
-#define HEARTBEAT (10 * NS_PER_MS) /* when "cpu" is not sampled, the timer only saves the totals   \
-                                    */
+#define HEARTBEAT                                                                                  \
+    (10 * NS_PER_MS) /* when "cpu" is not sampled, the timer only saves the totals                 \
+                      */
 
 struct plan plan;
 THREAD_LOCAL struct thread *this_thread;
@@ -146,15 +147,13 @@ static bool open_cpu_ring(struct thread *thread, bool user_only_will_do)
     return ring->control;
 }
 
-bool sampler_move_to_ring(struct thread *thread)
+void sampler_move_to_ring(struct thread *thread)
 {
     if (descriptor_open_would_wait())
-        return false;
+        return;
     thread->sampler.wants_ring = false;
-    if (!open_cpu_ring(thread, plan.user_only_will_do))
-        return false;
-    stop_timer(&thread->sampler);
-    return true;
+    if (open_cpu_ring(thread, plan.user_only_will_do))
+        stop_timer(&thread->sampler);
 }
 
 static void start_cpu(struct thread *thread, bool at_once)
@@ -190,7 +189,7 @@ void sampler_start(struct thread *thread, bool at_once)
 {
     struct sampler *sampler = &thread->sampler;
     sampler->on_spare_signal = sampler->wants_ring = sampler->covered_loss = false;
-    sampler->skip = sampler->repeats = 0;
+    sampler->repeats = 0;
     sampler->accounted =
         thread->record->usage.value[USAGE_CPU_NS] + thread->before.value[USAGE_CPU_NS];
     if (plan.no_signals || !signal_stacks || !filter_permits(SYS_REQUEST(SYS_rt_sigreturn))) {

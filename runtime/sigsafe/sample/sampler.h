@@ -13,8 +13,8 @@ void sampler_close_ring(struct ring *ring);
  * which costs a short thread little; with at_once it goes straight to a ring. */
 void sampler_start(struct thread *thread, bool at_once);
 
-/* Moves "cpu" from the timer to a ring, or records why not. Returns whether it moved. */
-bool sampler_move_to_ring(struct thread *thread);
+/* Moves "cpu" from the timer to a ring, or records why not. */
+void sampler_move_to_ring(struct thread *thread);
 
 /* Leaves only a timer, on the spare signal. */
 void sampler_fall_back(struct thread *thread);

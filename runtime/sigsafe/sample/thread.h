@@ -16,7 +16,8 @@ struct sampler {
     bool is_fresh;      /* the timer has not fired yet */
     bool wants_ring;    /* "cpu" is to move from the timer to a ring */
     bool covered_loss;  /* the next lost "cpu" samples are already accounted for */
-    uint64_t skip;      /* CPU time that the timer's sample has already stood for */
+    uint64_t total;     /* of the weights of its "cpu" samples */
+    size_t last_depth;  /* of the user frames that the last sample left in frames */
     uint64_t accounted; /* the CPU clock, as far as the samples have followed it */
     uint64_t last_context;
     unsigned repeats; /* of that very context */

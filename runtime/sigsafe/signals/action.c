@@ -4,54 +4,50 @@
 #include "runtime/sigsafe/signals/deliver.h"
 #include "runtime/sigsafe/signals/mask.h"
 
-/* What the kernel's action no longer says: the host's handler, and above it these flags. One word,
- * so that a signal on any thread finds a whole entry. */
-#define ENTRY_HANDLER ((UINT64_C(1) << 56) - 1)
-#define ENTRY_IN_FORCE (UINT64_C(1) << 56)
-#define ENTRY_SIGINFO (UINT64_C(1) << 57)
-#define ENTRY_ONSTACK (UINT64_C(1) << 58)
-#define ENTRY_BLOCKS_TIMER (UINT64_C(1) << 59)
-#define ENTRY_BLOCKS_PERF (UINT64_C(1) << 60)
+/* What the kernel's action no longer says: the host's handler, and above it its flags. One word, so
+ * that a signal on any thread finds a handler with the flags that belong to it. */
+enum { FLAGS_SHIFT = 56 };
+#define ENTRY_IN_FORCE (UINT64_C(1) << 63)
+
+static const unsigned long kept_flags[] = {SA_SIGINFO, SA_ONSTACK, SA_RESTART, SA_NODEFER};
 
 static _Atomic uint64_t entries[SIGNAL_LAST + 1];
+static _Atomic signal_set masks[SIGNAL_LAST + 1];
 static _Atomic signal_set set_before_claim;
 
 static uint64_t pack(const struct signal_action *action)
 {
-    signal_set blocked = action->mask & signals_claimed;
-    return (uintptr_t)action->handler | ENTRY_IN_FORCE |
-           (action->flags & SA_SIGINFO ? ENTRY_SIGINFO : 0) |
-           (action->flags & SA_ONSTACK ? ENTRY_ONSTACK : 0) |
-           (blocked & SIGNAL_BIT(SIGNAL_TIMER) ? ENTRY_BLOCKS_TIMER : 0) |
-           (blocked & SIGNAL_BIT(SIGNAL_PERF) ? ENTRY_BLOCKS_PERF : 0);
+    uint64_t entry = (uintptr_t)action->handler | ENTRY_IN_FORCE;
+    for (size_t i = 0; i < COUNT_OF(kept_flags); i++)
+        entry |= (uint64_t)((action->flags & kept_flags[i]) != 0) << (FLAGS_SHIFT + i);
+    return entry;
 }
 
-static struct signal_action unpack(uint64_t entry)
+static struct signal_action unpack(uint64_t entry, signal_set mask)
 {
-    return (struct signal_action){.handler = (signal_handler *)(entry & ENTRY_HANDLER),
-                                  .flags = (entry & ENTRY_SIGINFO ? SA_SIGINFO : 0UL) |
-                                           (entry & ENTRY_ONSTACK ? SA_ONSTACK : 0UL),
-                                  .mask =
-                                      (entry & ENTRY_BLOCKS_TIMER ? SIGNAL_BIT(SIGNAL_TIMER) : 0) |
-                                      (entry & ENTRY_BLOCKS_PERF ? SIGNAL_BIT(SIGNAL_PERF) : 0)};
+    struct signal_action action = {
+        .handler = (signal_handler *)(entry & ((UINT64_C(1) << FLAGS_SHIFT) - 1)), .mask = mask};
+    for (size_t i = 0; i < COUNT_OF(kept_flags); i++)
+        action.flags |= entry >> (FLAGS_SHIFT + i) & 1 ? kept_flags[i] : 0;
+    return action;
 }
 
 static void enter_host_handler(int signal, siginfo_t *info, void *context)
 {
-    struct signal_action action = unpack(entries[signal]);
+    struct signal_action action = unpack(entries[signal], masks[signal]);
     signal_deliver(&action, signal, info, context, __builtin_return_address(0));
 }
 
 /* Turns the kernel's action back into what the host set. SA_RESETHAND changes only the handler. */
-static void show(struct signal_action *action, uint64_t entry)
+static void show(struct signal_action *action, uint64_t entry, signal_set mask)
 {
     bool was_reset =
         action->disposition == SIG_DFL && action->flags & SA_RESETHAND && entry & ENTRY_IN_FORCE;
     if (action->handler != enter_host_handler && !was_reset)
         return;
-    struct signal_action host = unpack(entry);
+    struct signal_action host = unpack(entry, mask & signals_claimed);
     action->handler = was_reset ? action->handler : host.handler;
-    action->flags = (action->flags & ~(unsigned long)SA_SIGINFO) | host.flags;
+    action->flags = (action->flags & ~(unsigned long)SA_SIGINFO) | (host.flags & SA_SIGINFO);
     action->mask |= host.mask;
 }
 
@@ -69,10 +65,12 @@ long signal_action_change(signal_action_route *route, int signal,
     }
 
     uint64_t entry = entries[signal];
+    signal_set mask = masks[signal];
     struct signal_action ours;
     if (passing || !action || action->handler == enter_host_handler) {
         /* nothing to note */
     } else if (signal_action_has_handler(action)) {
+        mask = atomic_exchange(&masks[signal], action->mask);
         entry = atomic_exchange(&entries[signal], pack(action));
         ours = *action;
         ours.handler = enter_host_handler;
@@ -85,7 +83,9 @@ long signal_action_change(signal_action_route *route, int signal,
     }
     long result = route(signal, action, old);
     if (result == 0 && old)
-        show(old, entry);
+        show(old, entry, mask);
+    if (result == 0 && action == &ours)
+        signal_claim_admit(signal);
     return result;
 }
 

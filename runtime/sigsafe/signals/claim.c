@@ -3,6 +3,7 @@
 #include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/signals/deliver.h"
 #include "runtime/sigsafe/signals/mask.h"
+#include "runtime/sigsafe/signals/overlap.h"
 
 enum { CODE_TRAP_PERF = 6, VERSIONS = 8 };
 
@@ -101,23 +102,19 @@ static void die_of(const siginfo_t *info, ucontext_t *context)
 
 static void on_signal(int signal, siginfo_t *info, void *context);
 
-/* Ours never interrupt a system call, so the host may decide whether one is restarted. */
-static long install(int signal, const struct signal_action *host, struct signal_action *old)
+static long install(int signal)
 {
     struct signal_action ours = {.handler = on_signal,
-                                 .flags = SA_SIGINFO | SA_ONSTACK | ARCH_RESTORER_FLAG,
+                                 .flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | ARCH_RESTORER_FLAG,
                                  .restorer = ARCH_RESTORER,
-                                 .mask = ~(signal_set)0};
-    ours.flags |= signal_action_has_handler(host) ? host->flags & SA_RESTART : SA_RESTART;
-    return signals_set_action(signal, &ours, old);
+                                 .mask = overlap_handler_mask()};
+    return signals_set_action(signal, &ours, NULL);
 }
 
-static void on_signal(int signal, siginfo_t *info, void *context)
+/* Does with a signal of the host's what the kernel would have done. */
+static void pass_on(siginfo_t *info, ucontext_t *context, void *trampoline)
 {
-    if (signal_is_ours(info)) {
-        client->on_ours(info, context);
-        return;
-    }
+    int signal = info->si_signo;
     if (signal == SIGNAL_SPARE) {
         signal_handler *handler = libc_spare_handler;
         if (handler)
@@ -141,7 +138,25 @@ static void on_signal(int signal, siginfo_t *info, void *context)
         reset.disposition = SIG_DFL;
         signal_claim_swap_action(signal, &reset, NULL);
     }
-    signal_deliver_claimed(&action, info, context, __builtin_return_address(0));
+    signal_deliver_late(&action, info, context, trampoline);
+}
+
+static void on_signal(int signal, siginfo_t *info, void *context)
+{
+    (void)signal;
+    struct signal_action action;
+    if (signal_is_ours(info)) {
+        client->on_ours(info, context);
+        if (overlap_take(&action, info))
+            signal_deliver_late(&action, info, context, __builtin_return_address(0));
+        return;
+    }
+    siginfo_t other;
+    if (overlap_take(&action, &other)) {
+        signal_deliver_late(&action, &other, context, NULL);
+        signals_block();
+    }
+    pass_on(info, context, __builtin_return_address(0));
 }
 
 bool signal_claim(int signal, const struct signal_client *new_client)
@@ -151,7 +166,7 @@ bool signal_claim(int signal, const struct signal_client *new_client)
         return false;
     client = new_client;
     swap_host_action(signal, found);
-    if (install(signal, &found, NULL) < 0)
+    if (install(signal) < 0)
         return false;
     signals_claimed |= SIGNAL_BIT(signal);
     return true;
@@ -167,7 +182,7 @@ bool signal_claim_spare(const struct signal_client *new_client)
         return true;
     if (signal_action_has_handler(&found))
         libc_spare_handler = found.handler;
-    return install(SIGNAL_SPARE, &(struct signal_action){0}, NULL) == 0;
+    return install(SIGNAL_SPARE) == 0;
 }
 
 void signal_claim_notifications(void)
@@ -179,12 +194,11 @@ void signal_claim_swap_action(int signal, const struct signal_action *action,
                               struct signal_action *old)
 {
     struct signal_action before = action ? swap_host_action(signal, *action) : host_action(signal);
-    if (action) {
-        /* To ignore a signal discards one that is pending. */
-        if (ever_held && (action->disposition == SIG_IGN ||
-                          (action->disposition == SIG_DFL && signal == SIGURG)))
-            signals_set_action(signal, &(struct signal_action){.disposition = SIG_IGN}, NULL);
-        install(signal, action, NULL);
+    bool ignores = action && (action->disposition == SIG_IGN ||
+                              (action->disposition == SIG_DFL && signal == SIGURG));
+    if (ever_held && ignores) { /* which discards a signal that is pending */
+        signals_set_action(signal, &(struct signal_action){.disposition = SIG_IGN}, NULL);
+        install(signal);
     }
     if (old)
         *old = before;
@@ -205,7 +219,7 @@ static void switch_actions(bool to_host, bool only_ignored)
         if (to_host)
             signals_set_action(signal, &action, NULL);
         else
-            install(signal, &action, NULL);
+            install(signal);
     }
 }
 
@@ -218,7 +232,13 @@ void signal_claim_lend_ignored(void)
 void signal_claim_take_back(void)
 {
     if (--loans == 0)
-        switch_actions(false, true);
+        switch_actions(false, false);
+}
+
+void signal_claim_admit(int signal)
+{
+    if (overlap_admit(signal) && !loans)
+        switch_actions(false, false);
 }
 
 void signal_claim_hand_over(void)

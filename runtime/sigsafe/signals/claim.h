@@ -39,6 +39,9 @@ bool signal_is_ours(const siginfo_t *info);
 void signal_claim_swap_action(int signal, const struct signal_action *action,
                               struct signal_action *old);
 
+/* Lets a signal into our handler, because the host's handler is entered through ours: overlap.h. */
+void signal_claim_admit(int signal);
+
 /* Removes our pending signals from those given, and leaves the host's. They must be blocked. */
 void signal_discard_ours(signal_set signals);
 

@@ -3,6 +3,7 @@
 #include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/signals/claim.h"
 #include "runtime/sigsafe/signals/mask.h"
+#include "runtime/sigsafe/signals/overlap.h"
 #include "runtime/sigsafe/signals/stack.h"
 #include "runtime/sigsafe/unwind/module.h"
 
@@ -14,7 +15,7 @@ enum {
 
 struct delivery {
     signal_handler *handler;
-    signal_set also_blocked; /* the claimed signals that the host blocks for this handler */
+    signal_set also_blocked; /* what the host blocks for this handler */
     signal_set real_mask;    /* to be set first, unless it is SIGNALS_UNBLOCKABLE */
 };
 
@@ -47,7 +48,7 @@ static bool is_alone_on_our_stack(const ucontext_t *context, const void *trampol
 {
     return signal_stacks && range_holds(signal_stacks->ours, (uintptr_t)context, 1) &&
            !range_holds(signal_stacks->ours, arch_register(&context->uc_mcontext, ARCH_SP), 1) &&
-           arch_is_signal_return(trampoline);
+           trampoline && arch_is_signal_return(trampoline);
 }
 
 /* Copies the signal frame to the host's stack and carries on there, which leaves ours free for the
@@ -84,17 +85,20 @@ void signal_deliver(const struct signal_action *action, int signal, siginfo_t *i
         action->handler(signal, info, context);
         return;
     }
+    if (overlap_put_aside(action, info, context))
+        return;
     move(&delivery, action->flags & SA_ONSTACK, info, context, trampoline);
     run(&delivery, signal, info, context);
 }
 
-void signal_deliver_claimed(const struct signal_action *action, siginfo_t *info,
-                            ucontext_t *context, void *trampoline)
+void signal_deliver_late(const struct signal_action *action, siginfo_t *info, ucontext_t *context,
+                         void *trampoline)
 {
     signal_set blocked =
         action->mask | (action->flags & SA_NODEFER ? 0 : SIGNAL_BIT(info->si_signo));
     signal_set real = signal_mask_interrupted(context) | (blocked & ~signals_claimed);
     struct delivery delivery = {action->handler, blocked, real & ~SIGNALS_UNBLOCKABLE};
+    overlap_interrupt_call(action, context);
     move(&delivery, action->flags & SA_ONSTACK, info, context, trampoline);
     run(&delivery, info->si_signo, info, context);
 }

@@ -7,13 +7,14 @@
 
 #include "runtime/sigsafe/kernel/signal_set.h"
 
-/* The kernel has applied the action's mask, but for the claimed signals, which action->mask has. */
+/* The kernel has applied the action's mask, but for the claimed signals. */
 void signal_deliver(const struct signal_action *action, int signal, siginfo_t *info,
                     ucontext_t *context, void *trampoline);
 
-/* For a claimed signal, which arrives with every signal blocked. */
-void signal_deliver_claimed(const struct signal_action *action, siginfo_t *info,
-                            ucontext_t *context, void *trampoline);
+/* For a signal that the kernel delivered under our action rather than the host's. Every signal is
+ * blocked. With no trampoline, the handler runs on this stack, and this returns. */
+void signal_deliver_late(const struct signal_action *action, siginfo_t *info, ucontext_t *context,
+                         void *trampoline);
 
 /* For libc's own handler of the spare signal. It may cancel the thread, and so never return. */
 void signal_deliver_to_libc(signal_handler *handler, siginfo_t *info, ucontext_t *context);
