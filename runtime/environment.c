@@ -6,6 +6,7 @@
 #include "runtime/host.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/text.h"
+#include "runtime/watcher.h"
 
 #define PREFIX "PMUSHIM_"
 
@@ -62,7 +63,8 @@ struct inheritance environment_inheritance(char *const *envp)
 void environment_check_heir(struct inheritance *inherited)
 {
     if (inherited->heir != (uint64_t)sys_call(SYS_getpid))
-        *inherited = (struct inheritance){.is_descendant = inherited->is_descendant};
+        *inherited = (struct inheritance){.is_descendant = inherited->is_descendant,
+                                          .origin = inherited->origin};
 }
 
 static void write_state(char *state, const struct inheritance *inheritance)
@@ -121,12 +123,18 @@ static void add_missing(char **envp)
     environ = grown;
 }
 
+struct inheritance environment_legacy(void)
+{
+    return (struct inheritance){
+        .is_descendant = true, .origin = watcher_origin(), .confinement = confinement_now()};
+}
+
 void environment_export(const struct settings *settings)
 {
     char **envp = environment_of_host();
     char state[ENVIRONMENT_STATE_SIZE];
-    write_state(state,
-                &(struct inheritance){.is_descendant = true, .confinement = confinement_now()});
+    struct inheritance legacy = environment_legacy();
+    write_state(state, &legacy);
     keep(state, "");
     keep(PREFIX "OUTPUT=", settings->output);
     keep(PREFIX "RUN=", settings->run);

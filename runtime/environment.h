@@ -10,6 +10,7 @@
 /* What PMUSHIM_STATE says. */
 struct inheritance {
     uint64_t is_descendant;
+    uint64_t origin; /* of intervals */
     struct confinement confinement;
     /* The rest is from the image before an exec, and is meant for this pid alone. */
     uint64_t heir;
@@ -27,6 +28,9 @@ void environment_check_heir(struct inheritance *inherited);
 
 /* Puts the run's folder and name into the host's environment. */
 void environment_export(const struct settings *settings);
+
+/* What any child inherits. */
+struct inheritance environment_legacy(void);
 
 enum { ENVIRONMENT_STATE_SIZE = 512 };
 

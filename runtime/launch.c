@@ -29,12 +29,11 @@ void launch_end(struct launch_loan *loan)
 
 /* The copy is on the stack, as a child of vfork has no other place. */
 static long call_with(launch_route *route, const void *call, char *const *envp,
-                      struct inheritance *inheritance)
+                      const struct inheritance *inheritance)
 {
     char state[ENVIRONMENT_STATE_SIZE];
     char **room = alloca(environment_room(envp) * sizeof *room);
-    inheritance->is_descendant = true;
-    inheritance->confinement = confinement_now();
+
     return route(call, environment_for_child(envp, inheritance, room, state));
 }
 
@@ -43,7 +42,8 @@ long launch_spawn(launch_route *route, const void *call, char *const *envp)
     if (!process_is_measured())
         return route(call, envp);
     struct launch_loan loan = launch_begin();
-    long result = call_with(route, call, envp, &(struct inheritance){0});
+    struct inheritance inheritance = environment_legacy();
+    long result = call_with(route, call, envp, &inheritance);
     launch_end(&loan);
     return result;
 }
@@ -72,7 +72,7 @@ long launch_exec(launch_route *route, const void *call, char *const *envp)
 {
     if (!process_is_ours())
         return launch_spawn(route, call, envp);
-    struct inheritance inheritance = {0};
+    struct inheritance inheritance = environment_legacy();
     end_image(&inheritance);
     struct launch_loan loan = launch_begin();
     long result = call_with(route, call, envp, &inheritance);

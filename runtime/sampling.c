@@ -187,6 +187,7 @@ void sampling_plan(const struct settings *settings, const struct event_list *eve
     plan.sampled_count = MIN(events->count, FORMAT_MAX_SAMPLED);
     plan.call_graph = settings->call_graph;
     plan.max_stack = settings->max_stack;
+    plan.has_intervals = settings->interval_ns;
     plan.tick = clock_tick();
     plan.timer_budget = sys_limit(RLIMIT_SIGPENDING) / TIMER_SHARE + 1;
     plan.no_trap = host.is_traced                   ? CAUSE_DEBUGGER

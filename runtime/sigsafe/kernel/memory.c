@@ -26,7 +26,7 @@ bool memory_is_limited(void)
 bool memory_claim(size_t size)
 {
     uint64_t share = limit() / SHARE;
-    if ((claimed += size) <= MAX(share, LEAST_SHARE))
+    if (atomic_fetch_add(&claimed, size) + size <= MAX(share, LEAST_SHARE))
         return true;
     claimed -= size;
     return false;

@@ -28,6 +28,7 @@ struct plan {
 
     int call_graph; /* enum call_graph */
     size_t max_stack;
+    bool has_intervals;
 
     atomic_bool ended; /* the final totals are stored */
     struct sampled_event sampled[FORMAT_MAX_SAMPLED];

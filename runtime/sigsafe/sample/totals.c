@@ -93,13 +93,33 @@ void totals_set_process_base(const struct format_usage *before)
     process_due = 0;
 }
 
-void totals_update_process(void)
+void totals_read_process(void)
 {
     struct format_usage usage = {0};
     usage_of_process(&usage);
     store_usage(&store_header->usage, &usage, &process_before);
+}
+
+void totals_mark_updated(void)
+{
     /* Release: a reader that sees the new time finds the totals of that time. */
     __atomic_store_n(&store_header->updated, store_now(), __ATOMIC_RELEASE);
+}
+
+void totals_update_process(void)
+{
+    totals_read_process();
+    totals_mark_updated();
+}
+
+void totals_disown_this_thread(struct format_usage *disowned)
+{
+    struct format_usage usage = *disowned;
+    usage_of_this_thread(&usage);
+    for (int field = 0; field < USAGE_FIELDS; field++)
+        __atomic_fetch_add(&process_before.value[field],
+                           usage.value[field] - disowned->value[field], __ATOMIC_RELAXED);
+    *disowned = usage;
 }
 
 static void add_snapshot(struct thread *thread, uint64_t now)
@@ -123,8 +143,10 @@ uint64_t totals_update_if_due(struct thread *thread, uint64_t now)
     uint64_t due = process_due;
     if (now >= due && atomic_compare_exchange_strong(&process_due, &due, now + UPDATE_INTERVAL)) {
         uint64_t start = store_now();
-        totals_update_process(); /* the kernel visits every thread */
-        uint64_t rest = minus_or_zero(store_header->updated, start) * PROCESS_UPDATE_SHARE;
+        totals_read_process(); /* the kernel visits every thread */
+        if (!plan.has_intervals)
+            totals_mark_updated();
+        uint64_t rest = minus_or_zero(store_now(), start) * PROCESS_UPDATE_SHARE;
         process_due = now + MIN(MAX(UPDATE_INTERVAL, rest), NS_PER_SECOND);
     }
     return cpu;

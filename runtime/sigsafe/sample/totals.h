@@ -16,7 +16,13 @@ uint64_t totals_update_own(struct thread *thread, bool final);
 /* Updates another thread's record. The caller holds the thread list's lock. */
 void totals_update_other(struct thread *thread, bool final);
 
+/* Reads the process's totals, and then marks the time. A reader of intervals waits for the mark. */
 void totals_update_process(void);
+void totals_read_process(void);
+void totals_mark_updated(void);
+
+/* For a thread of ours: takes what it has used since the last call out of the process's totals. */
+void totals_disown_this_thread(struct format_usage *disowned);
 
 /* From the handler: does whichever of the above is due. Returns as totals_update_own, or 0. */
 uint64_t totals_update_if_due(struct thread *thread, uint64_t now);

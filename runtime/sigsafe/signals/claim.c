@@ -231,7 +231,7 @@ void signal_claim_lend_ignored(void)
 
 void signal_claim_take_back(void)
 {
-    if (--loans == 0)
+    if (atomic_fetch_sub(&loans, 1) == 1)
         switch_actions(false, false);
 }
 
