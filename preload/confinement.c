@@ -9,6 +9,7 @@
 #include "runtime/confinement.h"
 #include "runtime/process.h"
 #include "runtime/sigsafe/kernel/clock.h"
+#include "runtime/watcher.h"
 
 DECLARE_NEXT(prctl);
 
@@ -64,10 +65,19 @@ long raw_prctl(const struct sys_request *call)
     return prctl_by(raw_pass, call);
 }
 
+/* The kernel refuses some changes of namespace to a process with a second thread. */
+static long after_alone(bool was_watched, long result)
+{
+    if (was_watched)
+        watcher_start();
+    return result;
+}
+
 long raw_confine(const struct sys_request *call)
 {
     process_before_confinement();
-    return raw_pass(call);
+    bool was_watched = watcher_stop();
+    return after_alone(was_watched, raw_pass(call));
 }
 
 /* Shells and make set the user that they already are, which needs no descriptor kept. */
@@ -82,7 +92,8 @@ static bool is_other(uid_t user)
     {                                                                                              \
         if (condition)                                                                             \
             process_before_confinement();                                                          \
-        return NEXT(name) arguments;                                                               \
+        bool was_watched = watcher_stop();                                                         \
+        return (int)after_alone(was_watched, NEXT(name) arguments);                                \
     }
 
 /* clang-format off */

@@ -15,6 +15,7 @@
 #include "runtime/sigsafe/sample/totals.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/threads.h"
+#include "runtime/watcher.h"
 
 enum { RESERVE = 16 << 20, RESERVE_WITH_BLOCKS = 1 << 20 };
 
@@ -189,6 +190,8 @@ struct confinement_change confinement_begin(const struct sock_fprog *program, bo
     struct confinement_change change = {.all_threads = all_threads};
     if (!process_is_ours() || !(is_strict || is_readable(program)))
         return change;
+    if (all_threads)
+        watcher_stop();
     signal_set mask = signals_block();
     filter_set filter = 0;
     if (lock_take(&lock)) {

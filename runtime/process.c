@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 #include "config/load.h"
 #include "runtime/confinement.h"
@@ -52,6 +53,21 @@ static void read_settings(char *const *envp)
     event_list_sampled(&sampled, &settings, &problems);
 }
 
+/* dlopen must wait until libc is ready, which it is not yet in a program's preinit functions. */
+static void load_libraries(void)
+{
+    static bool loaded;
+    if (loaded || !environ)
+        return;
+    loaded = true;
+    host_find_clock();
+    bool needs_tables = plan.sampled_count && !plan.no_signals &&
+                        (plan.call_graph == CALL_GRAPH_DWARF || plan.call_graph == CALL_GRAPH_LBR);
+    if (needs_tables && !unwinder_load())
+        description_store_problem("libunwind could not be loaded, so stacks follow frame pointers "
+                                  "only; install libunwind8");
+}
+
 static void start_measuring(char *const *envp)
 {
     struct inheritance inherited = environment_inheritance(envp);
@@ -71,6 +87,8 @@ static void start_measuring(char *const *envp)
     begin_profile(is_first ? PROCESS_FIRST : 0);
     if (!inherited.is_descendant)
         threads_count_machine();
+    watcher_plan(settings.interval_ns, inherited.origin);
+    load_libraries();
     measured = true;
     signals_restore(threads_begin_first(thread, &inherited.thread_before, mask));
     if (thread && faults)
@@ -91,12 +109,19 @@ void process_start(void)
     errno = saved_errno;
 }
 
+/* Only after libc's own fork is it safe to start a thread. */
+static void after_whole_fork_in_child(void)
+{
+    process_after_fork_in_child();
+    watcher_start();
+}
+
 void process_watch_forks(void)
 {
     static atomic_bool watching;
     if (!atomic_exchange(&watching, true))
         pthread_atfork(process_before_fork, process_after_fork_in_parent,
-                       process_after_fork_in_child);
+                       after_whole_fork_in_child);
 }
 
 static void at_exit(void *unused)
@@ -110,7 +135,6 @@ void process_finish_start(void)
     if (!measured)
         return;
     int saved_errno = errno;
-    host_find_clock();
     environment_export(&settings);
     /* Tied to no library, and registered before the loader's own: it runs after every destructor.
      */
@@ -120,17 +144,9 @@ void process_finish_start(void)
     if (is_first && !settings.quiet)
         notice_prepare();
     signal_set mask = signals_block();
-    if (plan.sampled_count && !plan.no_signals && plan.call_graph != CALL_GRAPH_FP &&
-        plan.call_graph != CALL_GRAPH_NONE) {
-        uint64_t faults = usage_minor_faults();
-        if (!unwinder_load())
-            description_store_problem("libunwind could not be loaded, so stacks follow frame "
-                                      "pointers only; install libunwind8");
-        if (this_thread && faults)
-            totals_disown_faults(this_thread, minus_or_zero(usage_minor_faults(), faults));
-    }
-    watcher_start(settings.interval_ns);
+    load_libraries();
     signals_restore(mask);
+    watcher_start();
     errno = saved_errno;
 }
 
@@ -207,6 +223,7 @@ void process_after_fork_in_child(void)
     signal_claim_after_fork();
     sampler_after_fork(this_thread);
     confinement_after_fork();
+    watcher_after_fork();
     is_first = false;
     plan.ended = false;
     exiting = false;

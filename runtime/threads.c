@@ -13,6 +13,7 @@
 #include "runtime/sigsafe/signals/claim.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/thread_pool.h"
+#include "runtime/watcher.h"
 
 enum {
     STACK_MARGIN = 8 << 10, /* of a stack's size, what may lie above pthread_self */
@@ -24,6 +25,7 @@ enum {
 static struct lock lock;
 static pthread_key_t exit_key;
 static bool has_exit_key;
+static atomic_int live = 1; /* threads that are measured, or about to be */
 
 static struct format_thread *rest, *machine;
 static struct counter_set machine_counters;
@@ -117,6 +119,8 @@ static void end(void)
     counter_set_close(&thread->counters, &totals_counter_io);
     if (is_free)
         thread_pool_give(thread);
+    if (atomic_fetch_sub(&live, 1) == 1)
+        watcher_dismiss();
     signals_restore(mask);
 }
 
@@ -189,6 +193,7 @@ void threads_after_fork(void)
 {
     lock = (struct lock){0};
     machine = NULL;
+    live = 1;
     thread_pool_keep_only(this_thread);
     store_faults = 0;
 }
@@ -234,7 +239,9 @@ static bool gives_own_mask(const pthread_attr_t *attributes)
 struct thread *threads_prepare(const pthread_attr_t *attributes, void *function, void *argument)
 {
     process_start();
-    struct thread *thread = process_is_ours() ? thread_pool_take() : NULL;
+    struct thread *thread =
+        process_is_ours() && !watcher_is_being_created() ? thread_pool_take() : NULL;
+    live += thread != NULL;
     if (thread)
         thread->start = (struct thread_start){
             .call = {function, argument},
@@ -261,6 +268,7 @@ struct thread_call threads_begin(struct thread *thread)
 
 void threads_abandon(struct thread *thread)
 {
+    live--;
     thread_pool_give(thread);
 }
 
