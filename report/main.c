@@ -16,6 +16,7 @@ static int cmd_help(int argc, char **argv);
 static const struct command commands[] = {
     {"record", cmd_record, "run a command and profile it"},
     {"report", cmd_report, "show a run: counters, functions and call trees, or export it"},
+    {"script", cmd_script, "list every sample with its stack, as perf script does"},
     {"pack", cmd_pack, "write a run and its names to one file, to read on another machine"},
     {"list", cmd_list, "show the events and metrics of this machine"},
     {"doctor", cmd_doctor, "say what this machine allows, and how to get the rest"},

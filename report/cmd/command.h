@@ -12,4 +12,6 @@ int cmd_stat(int argc, char **argv);
 int cmd_pack(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 
+int cmd_script(int argc, char **argv);
+
 #endif

@@ -4,5 +4,8 @@ const struct output_format output_formats[] = {
     {"text", render_text, FORMAT_NOTES | FORMAT_PAGED},
     {"folded", render_folded, FORMAT_INLINES | FORMAT_ONE_EVENT},
     {"json", render_json, 0},
+    {"csv", render_csv, 0},
+    {"pprof", render_pprof, FORMAT_INLINES | FORMAT_LINES | FORMAT_BINARY},
+    {"perfetto", render_perfetto, FORMAT_INLINES | FORMAT_BINARY},
     {NULL, NULL, 0},
 };

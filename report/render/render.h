@@ -57,5 +57,8 @@ extern const struct output_format output_formats[];
 int render_text(FILE *out, const struct model *model, const struct render_options *options);
 int render_folded(FILE *out, const struct model *model, const struct render_options *options);
 int render_json(FILE *out, const struct model *model, const struct render_options *options);
+int render_csv(FILE *out, const struct model *model, const struct render_options *options);
+int render_pprof(FILE *out, const struct model *model, const struct render_options *options);
+int render_perfetto(FILE *out, const struct model *model, const struct render_options *options);
 
 #endif

@@ -1,0 +1,192 @@
+/* A Perfetto trace. Each stack, frame and name goes out just before the first sample to use it. */
+#include "report/render/export/perfetto.h"
+
+#include <string.h>
+
+#include "report/model/moments.h"
+#include "report/render/render.h"
+
+enum { MODE_KERNEL = 1, MODE_USER = 2, PID_BITS = 22 };
+
+struct sequence {
+    struct trace *trace;
+    uint32_t id;
+    uint64_t weight;                            /* so far */
+    bool *nodes, *frames, *functions, *modules; /* which have gone out */
+    VEC(uint64_t) stack;
+};
+
+void trace_put(struct trace *trace, Perfetto__Packet *packet)
+{
+    sink_message(&trace->sink, &MESSAGE(Trace, trace, .n_packet = 1, .packet = &packet).base);
+}
+
+static void intern(const struct sequence *sequence, Perfetto__Interned *interned)
+{
+    trace_put(sequence->trace,
+              &MESSAGE(Packet, packet, .sequence_id = sequence->id,
+                       .sequence_flags = SEQUENCE_CONTINUES, .interned_data = interned));
+}
+
+static bool is_first_use(bool *used, uint32_t index)
+{
+    bool first = !used[index];
+
+    used[index] = true;
+    return first;
+}
+
+static Perfetto__Text text_of(uint64_t iid, const void *bytes, size_t size)
+{
+    return MESSAGE(Text, text, .iid = iid, .str = {size, (uint8_t *)bytes});
+}
+
+static void intern_module(const struct sequence *sequence, uint32_t index)
+{
+    const struct module *module = &sequence->trace->model->modules.at[index];
+    /* Perfetto puts a slash before each part of a path. */
+    const char *name =
+        module->id.kind == BINARY_FILE ? module->path + (*module->path == '/') : module->name;
+    uint64_t iid = index + 1;
+    Perfetto__Text path = text_of(iid, name, strlen(name));
+    Perfetto__Text id = text_of(iid, module->id.build_id, module->id.build_id_size);
+    Perfetto__Mapping mapping = MESSAGE(Mapping, mapping, .iid = iid, .build_id = iid,
+                                        .n_path_string_ids = 1, .path_string_ids = &iid);
+
+    intern(sequence, &MESSAGE(Interned, interned, .n_mapping_paths = 1,
+                              .mapping_paths = (Perfetto__Text *[]){&path}, .n_build_ids = 1,
+                              .build_ids = (Perfetto__Text *[]){&id}, .n_mappings = 1,
+                              .mappings = (Perfetto__Mapping *[]){&mapping}));
+}
+
+static void intern_frame(const struct sequence *sequence, const struct location *location,
+                         uint32_t index)
+{
+    const struct model *model = sequence->trace->model;
+    uint32_t function = model->frames.at[index].function;
+    const char *name = model->functions.at[function].name;
+    Perfetto__Text text = text_of(function + 1, name, strlen(name));
+    Perfetto__Frame frame =
+        MESSAGE(Frame, frame, .iid = index + 1, .function_name_id = text.iid,
+                .mapping_id = location->module + 1, .rel_pc = location->address);
+
+    if (is_first_use(sequence->modules, location->module))
+        intern_module(sequence, location->module);
+    intern(sequence, &MESSAGE(Interned, interned,
+                              .n_function_names = is_first_use(sequence->functions, function),
+                              .function_names = (Perfetto__Text *[]){&text}, .n_frames = 1,
+                              .frames = (Perfetto__Frame *[]){&frame}));
+}
+
+static void push_frames(struct sequence *sequence, uint32_t node)
+{
+    const struct model *model = sequence->trace->model;
+    const struct location *location = &model->locations.at[model->nodes.at[node].location];
+
+    if (model->nodes.at[node].parent)
+        push_frames(sequence, model->nodes.at[node].parent);
+    for (uint32_t i = 0; i < location->frame_count; i++) {
+        if (is_first_use(sequence->frames, location->first_frame + i))
+            intern_frame(sequence, location, location->first_frame + i);
+        VEC_PUSH(&sequence->stack, location->first_frame + i + 1);
+    }
+}
+
+static void intern_stack(struct sequence *sequence, uint32_t node)
+{
+    sequence->stack.count = 0;
+    push_frames(sequence, node);
+
+    Perfetto__Callstack stack =
+        MESSAGE(Callstack, callstack, .iid = node, .n_frame_ids = sequence->stack.count,
+                .frame_ids = sequence->stack.at);
+    intern(sequence, &MESSAGE(Interned, interned, .n_callstacks = 1,
+                              .callstacks = (Perfetto__Callstack *[]){&stack}));
+}
+
+static void put_sample(struct sequence *sequence, const struct moment *moment)
+{
+    const struct model *model = sequence->trace->model;
+    uint32_t node = moment->sample.node;
+    const struct thread *thread = &model->threads.at[moment->sample.thread];
+    uint32_t pid = model->processes.at[thread->process].pid;
+    uint32_t offset = sequence->trace->id_offsets[thread->process];
+    uint32_t module = model->locations.at[model->nodes.at[node].location].module;
+
+    if (is_first_use(sequence->nodes, node))
+        intern_stack(sequence, node);
+    sequence->weight += moment->sample.weight;
+
+    Perfetto__Sample sample = MESSAGE(
+        Sample, sample, .pid = pid + offset, .tid = (thread->tid ? thread->tid : pid) + offset,
+        .callstack_iid = node, .timebase_count = sequence->weight,
+        .cpu_mode = model->modules.at[module].id.kind == BINARY_KERNEL ? MODE_KERNEL : MODE_USER);
+    trace_put(sequence->trace,
+              &MESSAGE(Packet, packet, .has_timestamp = true, .timestamp = moment->time,
+                       .sequence_id = sequence->id, .sequence_flags = SEQUENCE_CONTINUES,
+                       .perf_sample = &sample));
+}
+
+static void put_event(struct trace *trace, const struct moments *moments, uint32_t event)
+{
+    const struct model *model = trace->model;
+    struct sequence sequence = {
+        .trace = trace,
+        .id = SEQUENCE_FIRST_EVENT + event,
+        .nodes = memory_zeroed(model->nodes.count, sizeof(bool)),
+        .frames = memory_zeroed(model->frames.count, sizeof(bool)),
+        .functions = memory_zeroed(model->functions.count, sizeof(bool)),
+        .modules = memory_zeroed(model->modules.count, sizeof(bool)),
+    };
+    Perfetto__Timebase timebase =
+        MESSAGE(Timebase, timebase, .name = (char *)model->events.at[event].name);
+    Perfetto__SampleDefaults samples =
+        MESSAGE(SampleDefaults, sample_defaults, .timebase = &timebase);
+
+    trace_put(trace,
+              &MESSAGE(Packet, packet, .sequence_id = sequence.id,
+                       .sequence_flags = SEQUENCE_BEGINS,
+                       .defaults = &MESSAGE(Defaults, defaults, .perf_sample_defaults = &samples)));
+    VEC_EACH (moment, moments)
+        if (moment->sample.event == event)
+            put_sample(&sequence, moment);
+    free(sequence.nodes);
+    free(sequence.frames);
+    free(sequence.functions);
+    free(sequence.modules);
+    free(sequence.stack.at);
+}
+
+/* Perfetto knows a process by its pid alone, so a pid that another host has used is moved up. */
+static uint32_t *separate_hosts(const struct model *model)
+{
+    uint32_t *offsets = memory_zeroed(model->processes.count, sizeof *offsets);
+    struct map hosts = {0}, owners = {0};
+
+    for (size_t i = 0; i < model->processes.count; i++) {
+        const struct process *process = &model->processes.at[i];
+        uint32_t host = map_intern(&hosts, (uintptr_t)process->host, hosts.count + 1);
+        if (map_intern(&owners, process->pid, host) != host)
+            offsets[i] = host << PID_BITS;
+    }
+    map_free(&hosts);
+    map_free(&owners);
+    return offsets;
+}
+
+int render_perfetto(FILE *out, const struct model *model, const struct render_options *options)
+{
+    struct trace trace = {.model = model, .id_offsets = separate_hosts(model)};
+    struct moments moments = moments_collect(model);
+
+    (void)options;
+    sink_open(&trace.sink, out, false);
+    trace_put_tracks(&trace);
+    for (uint32_t i = 0; i < model->events.count; i++)
+        if (model->events.at[i].samples)
+            put_event(&trace, &moments, i);
+    sink_close(&trace.sink);
+    free(moments.at);
+    free(trace.id_offsets);
+    return 0;
+}
