@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "runtime/host.h"
+#include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/text.h"
 #include "runtime/watcher.h"
@@ -62,7 +63,7 @@ struct inheritance environment_inheritance(char *const *envp)
 
 void environment_check_heir(struct inheritance *inherited)
 {
-    if (inherited->heir != (uint64_t)sys_call(SYS_getpid))
+    if (inherited->heir != (uint64_t)identity_pid())
         *inherited = (struct inheritance){.is_descendant = inherited->is_descendant,
                                           .origin = inherited->origin};
 }

@@ -74,6 +74,7 @@ static void start_measuring(char *const *envp)
     host_read_status();
     confinement_learn_inherited(&inherited.confinement);
     uint64_t faults = usage_minor_faults();
+    identity_adopt();
     environment_check_heir(&inherited);
     host_inspect();
     is_first = !inherited.is_descendant || inherited.is_first;
