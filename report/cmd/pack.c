@@ -49,7 +49,7 @@ int cmd_pack(int argc, char **argv)
     }
     if (input_operands(&input, argc - optind, argv + optind) != STATUS_OK)
         return STATUS_USAGE;
-    if (!path) {
+    if (!path || (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))) {
         text_warn("pack needs a file to write; add -o FILE");
         return STATUS_USAGE;
     }

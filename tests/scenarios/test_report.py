@@ -92,6 +92,7 @@ def test_running_process_is_not_called_killed(one_box):
         process.kill()
         process.wait()
     assert "did not finish" in one_box.text()
+    assert "did not finish" in one_box.tool("report", "--format", "folded").stderr
 
 
 def test_profile_of_version_1_opens_whole(one_box):
