@@ -1,6 +1,7 @@
 #include "config/events/catalog.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "config/events/generic.h"
 #include "config/events/pmu.h"
@@ -44,7 +45,8 @@ static void walk_subsystem(const struct catalog_visitor *visitor, int folder, co
 
     for (const char *entry; (entry = folder_next(&events));) {
         (void)snprintf(name, sizeof name, "%s:%s", subsystem, entry);
-        if (!span_among(span_of(entry), "enable|filter"))
+        /* Most of ftrace's own records have no id that perf could open. */
+        if (!span_among(span_of(entry), "enable|filter") && strcmp(subsystem, "ftrace") != 0)
             offer(visitor, "tracepoint", "", span_of(name), "");
     }
 }

@@ -44,8 +44,6 @@ static bool apply_to(struct parser *parser, struct event *event, struct span let
     if (span_find(letters, "GH") < letters.size) {
         attr->exclude_guest = !count_of(letters, 'G');
         attr->exclude_host = !count_of(letters, 'H');
-    } else if (attr->precise_ip && !attr->exclude_host) {
-        attr->exclude_guest = 1;
     }
     if (count_of(letters, 'I'))
         attr->exclude_idle = 1;

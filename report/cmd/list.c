@@ -111,16 +111,6 @@ static const char *try_to_open(struct listing *listing, const struct event_list 
                                            : "ok";
 }
 
-/* Closing a tracepoint takes the kernel a long time, and all need the same rights. */
-static const char *state_of(struct listing *listing, const struct event_list *list)
-{
-    if (list->events[0].attr.type != PERF_TYPE_TRACEPOINT)
-        return try_to_open(listing, list);
-    if (!listing->tracepoint_state)
-        listing->tracepoint_state = try_to_open(listing, list);
-    return listing->tracepoint_state;
-}
-
 static void put_encodings(const struct event_list *list)
 {
     for (const struct event *event = list->events; event < list->events + list->count; event++) {
@@ -141,11 +131,17 @@ static void show_event(struct listing *listing, const char *spec, const char *en
                        struct span aliases, const char *help)
 {
     struct setup *setup = listing->setup;
-    bool valid = encoded &&
+    /* Closing a tracepoint takes the kernel a long time, and all need the same rights. */
+    bool is_tracepoint = strcmp(listing->kind, "tracepoint") == 0;
+    const char *state = is_tracepoint ? listing->tracepoint_state : NULL;
+    bool valid = (!state || setup->flags.own[FLAG_DETAILS]) && encoded &&
                  event_list_parse(&setup->counted, &setup->settings, encoded, "", NULL) &&
                  setup->counted.count;
-    const char *state = valid ? state_of(listing, &setup->counted) : "unavailable";
 
+    if (!state)
+        state = valid ? try_to_open(listing, &setup->counted) : "unavailable";
+    if (is_tracepoint && valid)
+        listing->tracepoint_state = state;
     put_name(spec);
     printf("%-*s", aliases.size ? STATE_COLUMNS : 0, state);
     printf("%s%.*s\n", aliases.size ? "or " : "", SPAN_ALL(aliases));
