@@ -214,9 +214,9 @@ void checkup_print(const struct checkup *checkup, FILE *out)
     if (!checkup->shim[0])
         return;
     fprintf(out,
-            "\nWhat works here: CPU profiles with whole stacks, %s;\n"
+            "\nWhat works here: CPU profiles with whole stacks%s;\n"
             "each thread's CPU time, page faults and context switches%s.\n",
-            checkup->open_kernel ? "by the CPU timer, at up to the kernel's tick rate" : "by perf",
+            checkup->open_kernel ? ", by the CPU timer, at up to the kernel's tick rate" : "",
             !checkup->open_hardware ? "; software and hardware events"
             : !checkup->open_user   ? "; software events"
                                     : "");

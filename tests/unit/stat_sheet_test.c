@@ -30,7 +30,8 @@ static const char *printed(const char *separator)
     static char text[2048];
     FILE *out = fmemopen(text, sizeof text, "w");
 
-    stat_sheet_print(&sheet, &(struct stat_style){out, "app", separator, false, "", ""}, true, true);
+    stat_sheet_print(&sheet, &(struct stat_style){out, "app", separator, false, "", ""}, true,
+                     true);
     fclose(out);
     return text;
 }
