@@ -15,7 +15,8 @@ static const char *const causes[CAUSES] = {
     [CAUSE_PMU_BUSY] = "the event never got a hardware counter; count fewer events",
     [CAUSE_CLOSED] = "the program closed the counter's descriptor",
     [CAUSE_SETTING] = "the settings chose this",
-    [CAUSE_OLD_KERNEL] = "perf cannot sample the kernel without disturbing the program before Linux 6.11",
+    [CAUSE_OLD_KERNEL] =
+        "perf cannot sample the kernel without disturbing the program before Linux 6.11",
     [CAUSE_DEBUGGER] = "a debugger is attached, and would stop at each of perf's samples",
     [CAUSE_RAW_SIGNALS] = "this Go program bypasses libc, so no signal is safe; build it with cgo",
     [CAUSE_SIGNAL_HELD] = "the program kept the sampling signal pending for itself",

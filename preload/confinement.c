@@ -86,6 +86,7 @@ static bool is_other(uid_t user)
     return user != (uid_t)-1 && user != sys_call(SYS_geteuid);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own */
 #define CONFINING(name, parameters, arguments, condition)                                          \
     DECLARE_NEXT(name);                                                                            \
     EXPORT int name parameters                                                                     \
@@ -95,6 +96,8 @@ static bool is_other(uid_t user)
         bool was_watched = watcher_stop();                                                         \
         return (int)after_alone(was_watched, NEXT(name) arguments);                                \
     }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* clang-format off */
 CONFINING(chroot, (const char *path), (path), true)

@@ -6,9 +6,6 @@
 
 enum { RANGE_ONLY_MARKS = 1U << 2 }; /* CLOSE_RANGE_CLOEXEC */
 
-EXPORT int close_range(unsigned first, unsigned last, int flags);
-EXPORT void closefrom(int first);
-
 DECLARE_NEXT(close);
 DECLARE_NEXT(dup2);
 DECLARE_NEXT(dup3);
@@ -69,7 +66,7 @@ static long close_around_ours(unsigned first, unsigned last, unsigned flags)
     return raw_pass(SYS_REQUEST(SYS_close_range, first, last, flags));
 }
 
-int close_range(unsigned first, unsigned last, int flags)
+EXPORT int close_range(unsigned first, unsigned last, int flags)
 {
     return (int)close_around_ours(first, last, (unsigned)flags);
 }
@@ -80,7 +77,7 @@ long raw_close_range(const struct sys_request *call)
                              (unsigned)call->argument[2]);
 }
 
-void closefrom(int first)
+EXPORT void closefrom(int first)
 {
     int saved_errno = errno;
     if (close_around_ours((unsigned)MAX(first, 0), ~0U, 0) < 0)

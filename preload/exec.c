@@ -11,9 +11,6 @@
 #include "preload/raw.h"
 #include "runtime/launch.h"
 
-EXPORT int execveat(int folder, const char *path, char *const argv[], char *const envp[],
-                    int flags);
-
 DECLARE_NEXT(execve);
 DECLARE_NEXT(execvpe);
 DECLARE_NEXT(fexecve);
@@ -122,7 +119,7 @@ long raw_exec(const struct sys_request *call)
     return launch_exec(exec_raw, call, (char **)call->argument[place_of_envp(call)]);
 }
 
-int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags)
+EXPORT int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags)
 {
     return (int)raw_exec(SYS_REQUEST(SYS_execveat, folder, path, argv, envp, flags));
 }

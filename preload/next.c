@@ -12,7 +12,9 @@ static long missing(void)
 void *next_look_up(struct next *next)
 {
     void *address = dlsym(RTLD_NEXT, next->name);
-    return next->address = address ? address : (void *)missing;
+    address = address ? address : (void *)missing;
+    next->address = address;
+    return address;
 }
 
 void next_look_up_all(void)

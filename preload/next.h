@@ -21,7 +21,7 @@ struct next {
     static struct next next_##name                                                                 \
         __attribute__((used, section("pmushim_next"), aligned(16))) = {#name, NULL}
 
-#define NEXT(name) ((__typeof__(&name))next_address(&next_##name))
+#define NEXT(name) ((__typeof__(&(name)))next_address(&next_##name))
 
 /* Where libc lacks the function, this gives one that fails with ENOSYS. */
 void *next_look_up(struct next *next);

@@ -12,7 +12,6 @@
 /* A child that shares any of these with its parent, or has new thread-local storage, is no fork. */
 #define NOT_A_FORK (CLONE_VM | CLONE_FILES | CLONE_SETTLS)
 
-EXPORT pid_t _Fork(void);
 EXPORT int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                              void *library);
 
@@ -38,7 +37,7 @@ static long after_fork(long result)
     return result;
 }
 
-pid_t _Fork(void)
+EXPORT pid_t _Fork(void)
 {
     process_before_fork();
     return (pid_t)after_fork(NEXT(_Fork)());

@@ -71,7 +71,7 @@ static bool is_signal(int signal)
 static sighandler_t set_handler(int signal, sighandler_t handler, int flags, bool masks_itself)
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
-    struct sigaction old;
+    struct sigaction old = {0};
     if (handler == SIG_ERR || !is_signal(signal)) {
         errno = EINVAL;
         return SIG_ERR;
@@ -103,7 +103,7 @@ EXPORT sighandler_t sigset(int signal, sighandler_t handler)
 {
     sigset_t set = {0};
     sigset_t before;
-    struct sigaction old;
+    struct sigaction old = {0};
     if (sigaddset(&set, signal) < 0 || change_action(signal, NULL, &old) < 0 ||
         (handler != SIG_HOLD && set_handler(signal, handler, 0, false) == SIG_ERR) ||
         sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &set, &before) < 0)
@@ -113,7 +113,7 @@ EXPORT sighandler_t sigset(int signal, sighandler_t handler)
 
 EXPORT int siginterrupt(int signal, int interrupts)
 {
-    struct sigaction action;
+    struct sigaction action = {0};
     if (change_action(signal, NULL, &action) < 0)
         return -1;
     if (interrupts) {

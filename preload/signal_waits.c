@@ -9,8 +9,7 @@
 
 EXPORT int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout,
                        const sigset_t *mask, size_t size);
-EXPORT int epoll_pwait2(int fd, struct epoll_event *events, int count,
-                        const struct timespec *timeout, const sigset_t *mask);
+
 EXPORT int __sigpause(int signal_or_mask, int is_signal);
 EXPORT int __xpg_sigpause(int signal);
 EXPORT int bsd_sigpause(int mask) __asm__("sigpause");
@@ -60,8 +59,8 @@ EXPORT int epoll_pwait(int fd, struct epoll_event *events, int count, int timeou
     return UNDER_MASK(mask, NEXT(epoll_pwait)(fd, events, count, timeout, mask));
 }
 
-int epoll_pwait2(int fd, struct epoll_event *events, int count, const struct timespec *timeout,
-                 const sigset_t *mask)
+EXPORT int epoll_pwait2(int fd, struct epoll_event *events, int count,
+                        const struct timespec *timeout, const sigset_t *mask)
 {
     return UNDER_MASK(mask, NEXT(epoll_pwait2)(fd, events, count, timeout, mask));
 }

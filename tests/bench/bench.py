@@ -1,0 +1,158 @@
+"""Measures pmushim beside the floor, perf and gperftools. docs/performance.md has the method.
+
+Usage: bench.py BUILD [ROW...]
+"""
+
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(sys.argv[1]).resolve()
+TOOL = BUILD / "pmushim"
+STALL, THREADS = BUILD / "tests/bench/stall", BUILD / "tests/bench/threads"
+SQLITE = ["sqlite3", ":memory:", f".read {ROOT}/mk/demo.sql"]
+CLANG = ["clang++", "-O2", "-c", ROOT / "tests/bench/compile.cc", "-o", "compiled.o"]
+
+# Each way to run a command: the words before it, and its variables.
+ALONE = [], {}
+SHIM = [], {"LD_PRELOAD": BUILD / "libpmushim.so"}
+GPERFTOOLS = [], {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperftools.out",
+                  "CPUPROFILE_FREQUENCY": "997"}
+PERF = ["perf", "record", "-qN", "-o", "perf.data", "-F", "997", "--call-graph", "dwarf", "--"], {}
+
+
+def run(way, *command, cpus=None):
+    before, variables = way
+    environment = {"PATH": "/usr/bin:/bin", "HOME": Path.cwd()} | variables
+    return subprocess.run([*before, *command], env=environment, check=True, text=True,
+                          capture_output=True, stdin=subprocess.DEVNULL,
+                          preexec_fn=cpus and (lambda: os.sched_setaffinity(0, cpus)))
+
+
+def number(way, *command):
+    return float(run(way, *command, cpus={max(os.sched_getaffinity(0))}).stdout)
+
+
+def elapsed(way, *command):
+    start = time.perf_counter()
+    run(way, *command)
+    return time.perf_counter() - start
+
+
+def interleaved(rounds, **measures):
+    """Takes each measure in turn, so that a noisy moment falls on all of them."""
+    rows = [{name: measure() for name, measure in measures.items()} for _ in range(rounds)]
+    return {name: [row[name] for row in rows] for name in measures}
+
+
+def less(values, base):
+    return [value - statistics.median(base) for value in values]
+
+
+def spread(values):
+    low, middle, high = statistics.quantiles(values, n=4) if len(values) > 1 else values * 3
+    return f"{middle:,.3g} ({low:,.3g} to {high:,.3g})" if middle < 1000 else f"{middle:,.0f}"
+
+
+def show(title, unit, scale, ours, others, target=None, against=None):
+    """Prints medians with quartiles. The target bounds our ratio to `against`, or our own figure."""
+    print(f"{title}, {unit}")
+    for name, values in {"pmushim": ours, **others}.items():
+        print(f"  {name:12} {spread([value * scale for value in values])}")
+    if target:
+        base = statistics.median(others[against]) if against else 1 / scale
+        ratios = [value / base for value in ours]
+        verdict = "met" if statistics.median(ratios) <= target else "MISSED"
+        label = f"ratio to {against}: {spread(ratios)}; " if against else ""
+        print(f"  {label}target {target:.3g}: {verdict}")
+
+
+def fresh():
+    shutil.rmtree("pmushim.data", ignore_errors=True)
+
+
+def coverage():
+    return json.loads(run(ALONE, TOOL, "report", "--format", "json").stdout)["coverage"]
+
+
+def stall():
+    took = interleaved(7, floor=lambda: number(ALONE, STALL, "0.5", "floor"),
+                       ours=lambda: number(SHIM, STALL, "0.5"),
+                       perf=lambda: number(PERF, STALL, "0.5"),
+                       gperftools=lambda: number(GPERFTOOLS, STALL, "0.5"))
+    show("stall per sample, 66 frames", "µs", 1e-3, took.pop("ours"), took, 1.3, "floor")
+
+
+def start():
+    took = interleaved(200, alone=lambda: elapsed(ALONE, "true"), ours=lambda: elapsed(SHIM, "true"),
+                       gperftools=lambda: elapsed(GPERFTOOLS, "true"))
+    others = {"gperftools": less(took["gperftools"], took["alone"]),
+              "perf": less([elapsed(PERF, "true") for _ in range(3)], took["alone"])}
+    show("added start-up and exit", "ms", 1e3, less(took["ours"], took["alone"]), others, 1 / 6,
+         "gperftools")
+
+
+def threads():
+    took = interleaved(7, **{name: lambda way=way: number(way, THREADS, "short", "20000")
+                             for name, way in dict(alone=ALONE, ours=SHIM, perf=PERF).items()})
+    show("added per short thread", "µs", 1e-3, less(took["ours"], took["alone"]),
+         {"perf": less(took["perf"], took["alone"])}, 1 / 2, "perf")
+
+
+def size():
+    for command in SQLITE, CLANG:
+        fresh()
+        run(SHIM, *command)
+        ours = sum(path.stat().st_size for path in Path("pmushim.data").glob("*/*"))
+        totals = re.findall(r"bytes = (\d+)/\d+/(\d+)", run(GPERFTOOLS, *command).stderr)
+        samples, theirs = max((int(samples), int(size)) for samples, size in totals)
+        show(f"profile per sample, {command[0]}", "bytes", 1, [ours / coverage()["samples"]],
+             {"gperftools": [theirs / samples]}, 1 / 2, "gperftools")
+
+
+def roots():
+    def cut_share():
+        fresh()
+        run(SHIM, *CLANG)
+        found = coverage()
+        return found["cut_stacks"] / found["samples"]
+    show("stacks that miss the root, clang++", "%", 100, [cut_share() for _ in range(3)], {}, 0.1)
+
+
+def report():
+    fresh()
+    run(SHIM, *CLANG)
+    run(PERF, *CLANG)
+    took = interleaved(7, ours=lambda: elapsed(ALONE, TOOL, "report"),
+                       perf=lambda: elapsed(ALONE, "perf", "report", "-i", "perf.data", "--stdio",
+                                            "--no-inline"))
+    show("text report, clang++", "ms", 1e3, took.pop("ours"), took, 1 / 5, "perf")
+
+
+def memory():
+    def added(way, count, seconds):
+        return [float(run(way, THREADS, "live", count, seconds).stdout) -
+                float(run(ALONE, THREADS, "live", count, "0").stdout) for _ in range(3)]
+    one = added(SHIM, "1", "0.5")
+    show("added resident memory, one thread", "MB", 1e-6, one,
+         {"gperftools": added(GPERFTOOLS, "1", "0.5")}, 2)
+    show("added resident memory per thread", "KiB", 1 / 1024 / 199,
+         less(added(SHIM, "200", "0.02"), one), {}, 32)
+
+
+ROWS = [stall, start, threads, size, roots, report, memory]
+
+with tempfile.TemporaryDirectory(prefix="pmushim-bench-") as folder:
+    os.chdir(folder)
+    for row in ROWS:
+        if row.__name__ in sys.argv[2:] or not sys.argv[2:]:
+            row()
+            sys.stdout.flush()
