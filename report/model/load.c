@@ -277,6 +277,17 @@ int model_load(struct model *model, struct recording *recording, const struct fi
     return readable ? 0 : -1;
 }
 
+const char *model_title(const struct model *model)
+{
+    const struct process *shown = model->processes.at;
+
+    VEC_EACH (process, &model->processes)
+        if (shown->ending == ENDING_EXEC && process->pid == shown->pid &&
+            process->host == shown->host)
+            shown = process;
+    return shown ? shown->command : "nothing";
+}
+
 void model_free(struct model *model)
 {
     struct model_store *store = model->store;

@@ -200,6 +200,9 @@ void model_name(struct model *model, const struct naming *naming);
 
 void model_free(struct model *model);
 
+/* The command that the user ran: not a wrapper, such as env, that became it. */
+const char *model_title(const struct model *model);
+
 /* The innermost frame of a node other than the root. */
 static inline const struct frame *model_leaf(const struct model *model, uint32_t node)
 {

@@ -197,6 +197,12 @@ static char *explain_absence(const struct run_choice *choice)
                          choice->path);
 }
 
+static char *explain_no_earlier(const struct run_choice *choice)
+{
+    return memory_printf("%s holds no earlier run; record another, or name a second folder",
+                         choice->path);
+}
+
 static void read_folder(struct recording *recording, const struct run_choice *choice)
 {
     struct run_list runs = {0};
@@ -205,10 +211,14 @@ static void read_folder(struct recording *recording, const struct run_choice *ch
     const struct run *chosen = choice->run ? find_run(&runs, choice->run) : runs.at;
     if (!chosen)
         recording->error = explain_absence(choice);
+    else if ((size_t)(chosen - runs.at) + choice->back < runs.count)
+        chosen += choice->back;
+    else
+        recording->error = explain_no_earlier(choice);
     VEC_EACH (run, &runs)
-        if (chosen && (run == chosen || choice->all))
+        if (!recording->error && (run == chosen || choice->all))
             read_run(recording, run, choice->path);
-    if (chosen && runs.count > 1 && !choice->run && !choice->all)
+    if (chosen && runs.count > 1 && !choice->run && !choice->all && !choice->back)
         VEC_PUSH(&recording->notes,
                  memory_printf("this is the newest of %zu runs in %s; choose another with --run "
                                "NAME (such as %s), or merge them with --all",
@@ -234,6 +244,8 @@ int recording_open(struct recording *recording, const struct run_choice *choice)
     *recording = (struct recording){0};
     if (stat(choice->path, &status) != 0 || S_ISDIR(status.st_mode))
         read_folder(recording, choice);
+    else if (choice->back)
+        recording->error = explain_no_earlier(choice);
     else if (!pack_read(recording, choice))
         read_file(recording, choice->path);
     return recording->error ? -1 : 0;

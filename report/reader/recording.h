@@ -8,6 +8,7 @@ struct run_choice {
     const char *path; /* an output folder, a run's own folder, one profile or a pack */
     const char *run;  /* a run's name, or NULL for the newest */
     bool all;
+    unsigned back; /* take the run this many before the newest */
 };
 
 /* All zeroes is an empty one. */

@@ -31,18 +31,6 @@ void page_function(const struct page *page, const struct function *function, int
     fputs(ending, page->out);
 }
 
-/* A wrapper such as env that became the program is not what the user ran. */
-static const char *title(const struct model *model)
-{
-    const struct process *shown = model->processes.at;
-
-    VEC_EACH (process, &model->processes)
-        if (shown->ending == ENDING_EXEC && process->pid == shown->pid &&
-            process->host == shown->host)
-            shown = process;
-    return shown ? shown->command : "nothing";
-}
-
 static void put_title(const struct page *page)
 {
     const struct model *model = page->model;
@@ -51,7 +39,7 @@ static void put_title(const struct page *page)
                                         : memory_printf("%zu runs", model->runs.count);
 
     page_line(page, INK_BOLD, "Profile of %s: %s process%s, %s thread%s, %s elapsed (%s)",
-              title(model), figure_number(coverage->processes).text,
+              model_title(model), figure_number(coverage->processes).text,
               text_plural(coverage->processes, "es"), figure_number(coverage->threads).text,
               text_plural(coverage->threads, "s"), figure_time(model->elapsed).text, runs);
     free(runs);
@@ -163,18 +151,28 @@ static void put_coverage(const struct page *page)
                       mark == MARK_CUT_DEPTH ? "; raise PMUSHIM_MAX_STACK" : "");
 }
 
+void page_head(const struct page *page)
+{
+    put_title(page);
+    put_lines(page, &page->model->problems, "Problem", INK_WARNING);
+    put_unfinished(page, false, page->model->coverage.unfinished);
+    put_unfinished(page, true, page->model->coverage.running);
+}
+
+void page_foot(const struct page *page)
+{
+    put_coverage(page);
+    put_lines(page, &page->model->notes, "Note", INK_PLAIN);
+}
+
 int render_text(FILE *out, const struct model *model, const struct render_options *options)
 {
     const struct page page = {out, model, options};
 
-    put_title(&page);
-    put_lines(&page, &model->problems, "Problem", INK_WARNING);
-    put_unfinished(&page, false, model->coverage.unfinished);
-    put_unfinished(&page, true, model->coverage.running);
+    page_head(&page);
     page_counters(&page);
     page_table(&page);
     fputc('\n', out);
-    put_coverage(&page);
-    put_lines(&page, &model->notes, "Note", INK_PLAIN);
+    page_foot(&page);
     return 0;
 }

@@ -25,6 +25,8 @@ __attribute__((format(printf, 3, 4))) void page_line(const struct page *page, en
 /* Writes a function's name, to end a line of which indent columns are taken. */
 void page_function(const struct page *page, const struct function *function, int indent);
 
+void page_head(const struct page *page); /* the title, problems and unfinished processes */
+void page_foot(const struct page *page); /* coverage and notes */
 void page_counters(const struct page *page);
 void page_table(const struct page *page);
 void page_graph(const struct page *page, struct graph *graph, const struct row *row);
