@@ -52,7 +52,7 @@ static void credit_unfinished(struct recording *recording, const struct format_u
 bool inside_read_final(const struct setup *setup, const struct format_usage *whole,
                        struct model *model)
 {
-    const struct run_choice choice = {setup->settings.output, setup->settings.run, false};
+    const struct run_choice choice = {.path = setup->settings.output, .run = setup->settings.run};
     struct recording recording;
 
     recording_open(&recording, &choice);
