@@ -15,7 +15,7 @@ static callback *_Atomic targets[32];
 #define DEFINE(row, column)                                                                        \
     static void relay_##row##column(union sigval value)                                            \
     {                                                                                              \
-        threads_adopt();                                                                           \
+        threads_adopt(targets[(row)*8 + (column)]);                                                \
         targets[(row)*8 + (column)](value);                                                        \
     }
 ALL(DEFINE)

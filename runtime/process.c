@@ -39,7 +39,8 @@ static void begin_profile(uint32_t flags)
 {
     store_reset();
     store_header->pid = (uint32_t)identity_adopt();
-    store_header->parent_pid = (uint32_t)MAX(sys_call(SYS_getppid), 0);
+    long parent = sys_call(SYS_getppid);
+    store_header->parent_pid = (uint32_t)MAX(parent, 0);
     store_header->flags = flags;
     output_create_profile();
     description_store(&settings);

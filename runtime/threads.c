@@ -9,6 +9,7 @@
 #include "runtime/sigsafe/kernel/usage.h"
 #include "runtime/sigsafe/sample/handler.h"
 #include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/sample/tail.h"
 #include "runtime/sigsafe/sample/totals.h"
 #include "runtime/sigsafe/signals/claim.h"
 #include "runtime/sigsafe/store/store.h"
@@ -59,7 +60,8 @@ static void store_record(struct thread *thread, int tid)
 static signal_set begin(struct thread *thread, struct signal_view view, signal_set mask,
                         bool is_new)
 {
-    int tid = (int)MAX(sys_call(SYS_gettid), 0);
+    int tid = (int)sys_call(SYS_gettid);
+    tid = MAX(tid, 0);
     store_record(thread, tid);
     thread->signals_taken = thread->exit_rounds = 0;
     thread->sampler.total = thread->sampler.last_depth = 0;
@@ -150,7 +152,7 @@ static struct range own_stack(size_t size)
 
 struct thread *threads_prepare_first(const struct event_list *counted)
 {
-    static const struct event_list nothing;
+    static struct event_list nothing;
     static struct counter_set no_counters;
     struct thread *thread = thread_pool_take();
     has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
@@ -195,6 +197,7 @@ void threads_after_fork(void)
     machine = NULL;
     live = 1;
     thread_pool_keep_only(this_thread);
+    tail_after_fork();
     store_faults = 0;
 }
 
@@ -209,6 +212,7 @@ signal_set threads_begin_forked(signal_set mask)
         thread->stacks.ordinary = own_stack(0);
     }
     thread->before = (struct format_usage){0};
+    thread->start.call.function = NULL;
     open_counters(thread);
     mask = begin(thread, signal_mask_view(), mask, false);
     totals_update_process();
@@ -272,9 +276,9 @@ void threads_abandon(struct thread *thread)
     thread_pool_give(thread);
 }
 
-void threads_adopt(void)
+void threads_adopt(void *function)
 {
-    struct thread *thread = this_thread ? NULL : threads_prepare(NULL, NULL, NULL);
+    struct thread *thread = this_thread ? NULL : threads_prepare(NULL, function, NULL);
     if (!thread)
         return;
     thread->start.stack_size = 0;

@@ -26,8 +26,8 @@ struct thread *threads_prepare(const pthread_attr_t *attributes, void *function,
 struct thread_call threads_begin(struct thread *thread);
 void threads_abandon(struct thread *thread);
 
-/* Begins to measure the calling thread, which libc started, unless that is already done. */
-void threads_adopt(void);
+/* Begins to measure the calling thread, which libc started to run function, if that is not done. */
+void threads_adopt(void *function);
 
 /* For a thread that exits behind libc's back; any other ends by itself. */
 void threads_end_by_hand(void);

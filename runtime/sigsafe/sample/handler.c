@@ -4,6 +4,7 @@
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/usage.h"
 #include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/sample/tail.h"
 #include "runtime/sigsafe/sample/totals.h"
 #include "runtime/sigsafe/store/stack_tree.h"
 #include "runtime/sigsafe/store/store.h"
@@ -15,7 +16,7 @@ enum {
     COLD_THREAD_SIGNALS = 2,
     /* So many signals with no register changed: the event is one that our own signal raises. */
     ECHO_LIMIT = 20000,
-    LONGEST_TAIL_TICKS = 4,
+
 };
 
 static atomic_uint process_signals;
@@ -167,25 +168,15 @@ static void take_timer_sample(struct visit *visit)
         sampler_move_to_ring(visit->thread);
 }
 
-/* Each sample stands for the time before it, so a thread's last moments have none. They go to its
- * last stack. A thread shorter than a tick counts as a whole one: the others like it were missed.
- */
 void sample_thread_end(struct thread *thread)
 {
-    struct sampler *sampler = &thread->sampler;
-    const struct format_thread *record = thread->record;
-    if (!sampler->last_depth || record->flags & THREAD_USER_ONLY ||
-        sampler_timer_period() > plan.tick)
-        return;
-    uint64_t used = record->usage.value[USAGE_CPU_NS] - record->cpu_before;
-    uint64_t rest = minus_or_zero(MAX(used, plan.tick), sampler->total);
+    uint64_t weight = tail_settle(thread);
     struct visit visit = {.thread = thread,
                           .now = store_now(),
                           .user = thread->frames + RING_MAX_KERNEL_FRAMES,
-                          .depth = sampler->last_depth};
-    /* More than that is no tail, but time in which sampling failed; the report shows it as such. */
-    if (rest >= sampler_timer_period() / 2 && rest <= LONGEST_TAIL_TICKS * plan.tick)
-        store(&visit, (size_t)plan.cpu, rest, NULL, 0);
+                          .depth = thread->sampler.last_depth};
+    if (weight && visit.depth)
+        store(&visit, (size_t)plan.cpu, weight, NULL, 0);
 }
 
 static void break_echo(struct visit *visit)

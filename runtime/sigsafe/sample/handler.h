@@ -7,7 +7,7 @@
 
 extern const struct signal_client sample_handler;
 
-/* Call on a thread whose sampler has stopped for good, after its final totals. */
+/* Gives a thread's last moments to its last stack. Call it after the thread's final totals. */
 void sample_thread_end(struct thread *thread);
 
 #endif

@@ -1,0 +1,57 @@
+#include "runtime/sigsafe/sample/tail.h"
+
+#include "runtime/sigsafe/sample/sampler.h"
+
+enum {
+    KIND_BITS = 7,
+    /* More than this is no tail, but time in which sampling failed; the report shows it as such. */
+    LONGEST_TAIL_TICKS = 4,
+};
+
+/* Most threads shorter than a tick are never sampled, and on a busy machine fewer still than chance
+ * would have it. Their time is kept for the next short thread of the same start routine that is. */
+static struct kind {
+    _Atomic(const void *) routine;
+    _Atomic uint64_t unsampled;
+} kinds[1 << KIND_BITS];
+
+static struct kind *kind_of(const void *routine)
+{
+    size_t first = hash_to_bits((uintptr_t)routine, KIND_BITS);
+    for (size_t i = 0; routine && i < COUNT_OF(kinds); i++) {
+        struct kind *kind = &kinds[(first + i) % COUNT_OF(kinds)];
+        const void *found = NULL;
+        if (atomic_compare_exchange_strong(&kind->routine, &found, routine) || found == routine)
+            return kind;
+    }
+    return NULL;
+}
+
+uint64_t tail_settle(const struct thread *thread)
+{
+    const struct format_thread *record = thread->record;
+    uint64_t longest = LONGEST_TAIL_TICKS * plan.tick;
+    uint64_t used = minus_or_zero(record->usage.value[USAGE_CPU_NS], record->cpu_before);
+    uint64_t owed = minus_or_zero(used, thread->sampler.total);
+    if (plan.cpu == PLAN_NO_CPU || record->source == SOURCE_NONE ||
+        record->flags & THREAD_USER_ONLY || sampler_timer_period() > plan.tick || owed > longest)
+        return 0;
+    struct kind *kind = used <= longest ? kind_of(thread->start.call.function) : NULL;
+    if (!thread->sampler.total) {
+        if (kind)
+            kind->unsampled += used;
+        return 0;
+    }
+    /* A short process knows of no others. It met a tick in proportion to its length, so to count it
+     * as a whole tick makes up for those that did not. */
+    owed += kind ? atomic_exchange(&kind->unsampled, 0)
+                 : minus_or_zero(plan.tick, MAX(used, thread->sampler.total));
+    return owed >= sampler_timer_period() / 2 ? owed : 0;
+}
+
+void tail_after_fork(void)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i].unsampled)
+            kinds[i].unsampled = 0;
+}
