@@ -14,3 +14,27 @@ $(BUILD)/%.pb-c.o: $(BUILD)/%.pb-c.c
 .SECONDARY: $(PROTO_STEMS:=.c)
 $(filter $(BUILD)/obj/report/render/export/%,$(REPORT_OBJECTS)): $(PROTO_STEMS:=.h)
 $(TOOL) $(BUILD)/libreport.a: $(PROTO_STEMS:=.o)
+
+# The page has one script: these modules in this order, less their imports and exports. So they
+# share one scope, and each import must stand on a line of its own.
+WEB := report/render/html/web
+WEB_MODULES := $(patsubst %,$(WEB)/%.js,dom format data weights boxes colours table flame timeline \
+	functions counters main)
+
+$(BUILD)/page.js: $(WEB_MODULES)
+	@mkdir -p $(@D)
+	sed -e '/^import .*;$$/d' -e 's/^export //' $^ >$@
+
+$(BUILD)/obj/report/render/html/assets.o: $(BUILD)/page.js $(WEB)/page.html $(WEB)/style.css
+$(BUILD)/obj/report/render/html/assets.o: BASE_FLAGS += -DJOINED_SCRIPT='"$(BUILD)/page.js"'
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+
+.PHONY: lint-web
+lint-checks: lint-web
+lint-web: node_modules/.package-lock.json
+	node_modules/.bin/tsc -p $(WEB)
+	node_modules/.bin/eslint --max-warnings 0 .
+
+test-slow: node_modules/.package-lock.json

@@ -16,6 +16,8 @@ static int cmd_help(int argc, char **argv);
 static const struct command commands[] = {
     {"record", cmd_record, "run a command and profile it"},
     {"report", cmd_report, "show a run: counters, functions and call trees, or export it"},
+    {"annotate", cmd_annotate, "show where a function's samples fell, by line and instruction"},
+    {"diff", cmd_diff, "compare two runs, or fail a build on a regression"},
     {"script", cmd_script, "list every sample with its stack, as perf script does"},
     {"pack", cmd_pack, "write a run and its names to one file, to read on another machine"},
     {"list", cmd_list, "show the events and metrics of this machine"},

@@ -218,7 +218,7 @@ static void read_folder(struct recording *recording, const struct run_choice *ch
     VEC_EACH (run, &runs)
         if (!recording->error && (run == chosen || choice->all))
             read_run(recording, run, choice->path);
-    if (chosen && runs.count > 1 && !choice->run && !choice->all && !choice->back)
+    if (chosen && runs.count > 1 && !choice->run && !choice->all && !choice->paired)
         VEC_PUSH(&recording->notes,
                  memory_printf("this is the newest of %zu runs in %s; choose another with --run "
                                "NAME (such as %s), or merge them with --all",

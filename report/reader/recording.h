@@ -9,6 +9,7 @@ struct run_choice {
     const char *run;  /* a run's name, or NULL for the newest */
     bool all;
     unsigned back; /* take the run this many before the newest */
+    bool paired;   /* the caller reads the last two runs, so needs no note that there are others */
 };
 
 /* All zeroes is an empty one. */

@@ -5,6 +5,7 @@ const struct output_format output_formats[] = {
     {"folded", render_folded, FORMAT_INLINES | FORMAT_ONE_EVENT},
     {"json", render_json, 0},
     {"csv", render_csv, 0},
+    {"html", render_html, FORMAT_INLINES | FORMAT_NOTES},
     {"pprof", render_pprof, FORMAT_INLINES | FORMAT_LINES | FORMAT_BINARY},
     {"perfetto", render_perfetto, FORMAT_INLINES | FORMAT_BINARY},
     {NULL, NULL, 0},

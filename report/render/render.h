@@ -58,6 +58,7 @@ int render_text(FILE *out, const struct model *model, const struct render_option
 int render_folded(FILE *out, const struct model *model, const struct render_options *options);
 int render_json(FILE *out, const struct model *model, const struct render_options *options);
 int render_csv(FILE *out, const struct model *model, const struct render_options *options);
+int render_html(FILE *out, const struct model *model, const struct render_options *options);
 int render_pprof(FILE *out, const struct model *model, const struct render_options *options);
 int render_perfetto(FILE *out, const struct model *model, const struct render_options *options);
 

@@ -1,0 +1,191 @@
+#include "report/render/html/document.h"
+
+#include <err.h>
+#include <string.h>
+
+#include "report/util/text.h"
+
+/* In assets.S. Each ends in NUL. */
+extern const char html_page[], html_style[], html_script[];
+
+struct numbering {
+    struct document *document;
+    const struct call_tree *tree;
+    const struct model *model;
+    uint32_t next, climbed;
+};
+
+json_t *document_text(const char *text)
+{
+    char *plain = text_plain(text, "");
+    json_t *string = json_string(plain);
+
+    free(plain);
+    return string;
+}
+
+void document_open(struct document *document, const char *title)
+{
+    *document = (struct document){.functions = json_array(), .modules = json_array()};
+    document->facts = json_pack("{s:o, s:o, s:o}", "title", document_text(title), "functions",
+                                document->functions, "modules", document->modules);
+    document->memory = open_memstream(&document->packed, &document->packed_size);
+    if (!document->memory)
+        errx(1, "out of memory");
+    sink_open(&document->sink, document->memory, true);
+}
+
+static const char *kind_of(const struct module *module)
+{
+    if (module->id.kind == BINARY_KERNEL)
+        return "kernel";
+    if (module->flags & MODULE_MAIN)
+        return "program";
+    return *module->name ? "library" : "none";
+}
+
+void document_add_function(struct document *document, const struct function *function,
+                           const struct module *module)
+{
+    uint32_t fresh = document->module_numbers.count;
+    uint32_t number = map_intern(&document->module_numbers, (uintptr_t)module->name, fresh);
+
+    if (number == fresh)
+        json_array_append_new(
+            document->modules,
+            json_pack("{s:o, s:s}", "name", document_text(module->name), "kind", kind_of(module)));
+    json_array_append_new(document->functions, json_pack("[o, I, i]", document_text(function->name),
+                                                         (json_int_t)number, function->inlined));
+}
+
+static void enter_call(void *context, uint32_t call)
+{
+    struct numbering *numbering = context;
+    struct sink *sink = &numbering->document->sink;
+
+    numbering->document->order[call] = numbering->next++;
+    sink_number(sink, numbering->climbed);
+    sink_number(sink, numbering->model ? calls_function(numbering->tree, numbering->model, call)
+                                       : numbering->tree->calls.at[call].frame);
+    numbering->climbed = 0;
+}
+
+static void leave_call(void *context, uint32_t call)
+{
+    (void)call;
+    ((struct numbering *)context)->climbed++;
+}
+
+void document_add_calls(struct document *document, const struct call_tree *tree,
+                        const struct model *model)
+{
+    document->events = tree->events;
+    document->order = memory_zeroed(tree->calls.count, sizeof *document->order);
+    json_object_set_new(document->facts, "calls", json_integer((json_int_t)tree->calls.count));
+    calls_visit(tree, enter_call, leave_call, &(struct numbering){document, tree, model, 1, 0});
+}
+
+static int by_key(const void *left, const void *right)
+{
+    return ORDER(((const struct document_entry *)left)->key,
+                 ((const struct document_entry *)right)->key);
+}
+
+static void flush_pending(struct document *document)
+{
+    struct document_entry *entries = document->pending.at;
+    size_t count = 0;
+
+    VEC_SORT(&document->pending, by_key);
+    VEC_EACH (entry, &document->pending) {
+        if (count && entries[count - 1].key == entry->key) {
+            entries[count - 1].samples += entry->samples;
+            entries[count - 1].weight += entry->weight;
+        } else {
+            entries[count++] = *entry;
+        }
+    }
+    if (!count)
+        return;
+    sink_number(&document->sink, document->thread);
+    sink_number(&document->sink, document->slot);
+    sink_number(&document->sink, count);
+    for (size_t i = 0; i < count; i++) {
+        sink_number(&document->sink, entries[i].key - (i ? entries[i - 1].key : 0));
+        sink_number(&document->sink, entries[i].samples);
+        sink_number(&document->sink, entries[i].weight);
+    }
+    document->entries += count;
+    document->pending.count = 0;
+}
+
+void document_add_weight(struct document *document, const struct tally *tally, uint32_t slot)
+{
+    if (tally->thread != document->thread || slot != document->slot)
+        flush_pending(document);
+    document->thread = tally->thread;
+    document->slot = slot;
+    VEC_PUSH(&document->pending,
+             (struct document_entry){document->order[tally->node] * document->events + tally->event,
+                                     tally->samples, tally->weight});
+}
+
+static void put_base64(FILE *out, const uint8_t *bytes, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    unsigned bits = 0, held = 0;
+
+    for (size_t i = 0; i < size; i++) {
+        bits = bits << 8 | bytes[i];
+        for (held += 8; held >= 6; held -= 6)
+            fputc_unlocked(digits[bits >> (held - 6) & 63], out);
+    }
+    if (held)
+        fprintf(out, "%c%s", digits[bits << (6 - held) & 63], held == 2 ? "==" : "=");
+}
+
+/* With no "<" in it, nothing in the JSON can end its element or begin a comment. */
+static int put_json_piece(const char *piece, size_t size, void *out)
+{
+    for (size_t i = 0; i < size; i++) {
+        if (piece[i] == '<')
+            fputs("\\u003c", out);
+        else
+            fputc_unlocked(piece[i], out);
+    }
+    return 0;
+}
+
+/* Writes the page up to the mark, and returns what follows the mark. */
+static const char *put_until(FILE *out, const char *page, const char *mark)
+{
+    const char *found = strstr(page, mark);
+
+    fwrite(page, 1, (size_t)(found - page), out);
+    return found + strlen(mark);
+}
+
+void document_write(struct document *document, FILE *out)
+{
+    flush_pending(document);
+    sink_close(&document->sink);
+    if (fclose(document->memory) != 0)
+        errx(1, "out of memory");
+    json_object_set_new(document->facts, "entries", json_integer((json_int_t)document->entries));
+
+    const char *page = put_until(out, html_page, "@STYLE@");
+    fputs(html_style, out);
+    page = put_until(out, page, "@FACTS@");
+    json_dump_callback(document->facts, put_json_piece, out, JSON_COMPACT);
+    page = put_until(out, page, "@STREAM@");
+    put_base64(out, (const uint8_t *)document->packed, document->packed_size);
+    page = put_until(out, page, "@SCRIPT@");
+    fputs(html_script, out);
+    fputs(page, out);
+
+    json_decref(document->facts);
+    map_free(&document->module_numbers);
+    free(document->order);
+    free(document->pending.at);
+    free(document->packed);
+}
