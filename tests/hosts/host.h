@@ -54,7 +54,8 @@ static inline __attribute__((always_inline)) void multiply(long rounds)
 static inline __attribute__((always_inline)) void spin(double cpu_seconds)
 {
     double now = cpu_now(), start = now, end = now + cpu_seconds, done = 0;
-    for (double rounds = 0; now < end; rounds = done / (now - start + 1e-6) * (end - now) / 3) {
+    while (now < end) {
+        double rounds = done / (now - start + 1e-6) * (end - now) / 3;
         rounds = (rounds < 3 * done ? rounds : 3 * done) + 100000;
         multiply((long)rounds);
         done += rounds;

@@ -16,10 +16,11 @@ static KEEP_FRAME void light(void)
 
 static KEEP_FRAME void in_kernel(void)
 {
-    static char buffer[32 << 20];
+    static char buffer[1 << 20];
     int zero = open("/dev/zero", O_RDONLY);
     for (double end = cpu_now() + 0.4; cpu_now() < end;)
-        CHECK(read(zero, buffer, sizeof buffer) > 0);
+        for (int i = 0; i < 500; i++) /* for the reason that spin reads the clock seldom */
+            CHECK(read(zero, buffer, sizeof buffer) > 0);
 }
 
 static void fault(void)
