@@ -13,6 +13,7 @@ $(BUILD)/%.pb-c.o: $(BUILD)/%.pb-c.c
 
 .SECONDARY: $(PROTO_STEMS:=.c)
 $(filter $(BUILD)/obj/report/render/export/%,$(REPORT_OBJECTS)): $(PROTO_STEMS:=.h)
+$(BUILD)/obj/tests/unit/perfetto_test.o: $(PROTO_STEMS:=.h)
 $(TOOL) $(BUILD)/libreport.a: $(PROTO_STEMS:=.o)
 
 # The page has one script: these modules in this order, less their imports and exports. So they

@@ -41,15 +41,46 @@ static bool has_build(const struct model *model, const struct binary_id *id)
     return false;
 }
 
-/* An address means nothing in another build, so there all nameless code is one function. */
-static char *lasting_name(const struct function *function, const struct module *module,
-                          bool rebuilt)
+/* What of a module's code can be found again in the other run. */
+enum matching { MATCH_ADDRESSES, MATCH_NAMES, MATCH_MODULE };
+
+static bool lost_names(const struct model *model, const char *name)
 {
-    if (function->kind == FUNCTION_NAMED)
+    VEC_EACH (module, &model->modules) {
+        if (module->named || strcmp(module->name, name) != 0)
+            continue;
+        VEC_EACH (function, &model->functions)
+            if (&model->modules.at[function->module] == module)
+                return true;
+    }
+    return false;
+}
+
+/* Against a build whose names are gone, each function would pass for a new one. */
+static enum matching matching_of(struct comparison *comparison, enum side side,
+                                 const struct module *module)
+{
+    const struct model *other = comparison->models[!side];
+
+    if (module->id.kind != BINARY_FILE || has_build(other, &module->id))
+        return MATCH_ADDRESSES;
+    if (!module->named || !lost_names(other, module->name))
+        return module->named ? MATCH_NAMES : MATCH_MODULE;
+    VEC_PUSH(&comparison->notes,
+             memory_printf("%s is compared as a whole, since the names of its other build are "
+                           "gone; run `pmushim pack` before a rebuild, and compare the pack",
+                           module->name));
+    return MATCH_MODULE;
+}
+
+static char *lasting_name(const struct function *function, const struct module *module,
+                          enum matching matching)
+{
+    if (function->kind == FUNCTION_NAMED && matching != MATCH_MODULE)
         return memory_printf("%.*s", (int)length_without_clone(function->name), function->name);
-    if (!rebuilt || module->id.kind != BINARY_FILE)
+    if (matching == MATCH_ADDRESSES)
         return memory_printf("%s", function->name);
-    return memory_printf("[unnamed code in %s]",
+    return memory_printf("[%s code in %s]", matching == MATCH_MODULE ? "all" : "unnamed",
                          module->flags & MODULE_MAIN ? "the program" : module->name);
 }
 
@@ -58,14 +89,14 @@ static uint32_t *match_functions(struct comparison *comparison, enum side side)
 {
     const struct model *model = comparison->models[side];
     uint32_t *matches = memory_zeroed(model->functions.count, sizeof *matches);
-    bool *rebuilt = memory_zeroed(model->modules.count, sizeof *rebuilt);
+    enum matching *matchings = memory_zeroed(model->modules.count, sizeof *matchings);
 
     for (size_t i = 0; i < model->modules.count; i++)
-        rebuilt[i] = !has_build(comparison->models[!side], &model->modules.at[i].id);
+        matchings[i] = matching_of(comparison, side, &model->modules.at[i]);
     for (size_t i = 0; i < model->functions.count; i++) {
         const struct function *function = &model->functions.at[i];
         const struct module *module = &model->modules.at[function->module];
-        char *name = lasting_name(function, module, rebuilt[function->module]);
+        char *name = lasting_name(function, module, matchings[function->module]);
         const char *kept = pool_text(&comparison->names, name);
         matches[i] = pool_number(&comparison->names, name, strlen(name) + 1);
         if (matches[i] == comparison->functions.count)
@@ -74,7 +105,7 @@ static uint32_t *match_functions(struct comparison *comparison, enum side side)
         comparison->functions.at[matches[i]].selected |= function->selected;
         free(name);
     }
-    free(rebuilt);
+    free(matchings);
     return matches;
 }
 

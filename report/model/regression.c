@@ -1,5 +1,7 @@
 #include "report/model/regression.h"
 
+#include <string.h>
+
 #include "config/span.h"
 
 /* Among thousands of small functions, some always look changed. */
@@ -23,8 +25,9 @@ static bool follows_the_machine(const struct counter *counter)
 
 static int largest_first(const void *left, const void *right)
 {
-    return ORDER(change_difference(&((const struct regression *)right)->change),
-                 change_difference(&((const struct regression *)left)->change));
+    const struct regression *a = left, *b = right;
+
+    return a->own != b->own ? ORDER(b->own, a->own) : strcmp(a->function, b->function);
 }
 
 /* Totals stay put when a rebuild inlines a callee. A function that is new may only have been
@@ -38,12 +41,14 @@ static void check_functions(struct regressions *found, const struct comparison *
     for (size_t i = 0; i < comparison->functions.count; i++) {
         const struct compared_function *function = &comparison->functions.at[i];
         struct change change = comparison_function(comparison, i, index, true);
+        struct change self = comparison_function(comparison, i, index, false);
         if (function->selected && function->module->id.kind == BINARY_FILE &&
             change.value[BEFORE] &&
             change_difference(&change) >= least_share_of_run * (double)event->whole.value[BEFORE])
             check(found,
                   (struct regression){event->of[AFTER]->name, function->name,
-                                      event->of[AFTER]->flags & EVENT_TIME, change},
+                                      event->of[AFTER]->flags & EVENT_TIME, change,
+                                      change_difference(&self)},
                   percent);
     }
     if (found->count > first)
@@ -60,18 +65,20 @@ struct regressions regressions_find(const struct comparison *comparison, double 
     VEC_EACH (event, &comparison->events) {
         const struct sampled_event *sampled = event->of[AFTER];
         found.measures += event->whole.value[BEFORE] || event->whole.value[AFTER];
-        check(&found,
-              (struct regression){sampled->name, NULL, sampled->flags & EVENT_TIME, event->whole},
-              percent);
+        check(
+            &found,
+            (struct regression){sampled->name, NULL, sampled->flags & EVENT_TIME, event->whole, 0},
+            percent);
     }
     VEC_EACH (pair, &comparison->counters) {
         const struct counter *counter = pair->counter;
         if (narrowed || pair->problem || follows_the_machine(counter))
             continue;
         found.measures++;
-        check(&found,
-              (struct regression){counter->name, NULL, counter->flags & EVENT_TIME, pair->change},
-              percent);
+        check(
+            &found,
+            (struct regression){counter->name, NULL, counter->flags & EVENT_TIME, pair->change, 0},
+            percent);
     }
     for (size_t i = 0; i < comparison->events.count; i++)
         check_functions(&found, comparison, i, percent);

@@ -9,6 +9,7 @@ struct regression {
     const char *function; /* or NULL for the whole run */
     bool time;
     struct change change;
+    double own; /* the part of a function's change that is in its own code */
 };
 
 struct regressions {
@@ -17,7 +18,8 @@ struct regressions {
     size_t measures; /* that were checked; with none, passing means nothing */
 };
 
-/* Finds what grew by more than percent, and beyond noise. Whole runs come before functions. */
+/* Finds what grew by more than percent, and beyond noise. Whole runs come first, then the
+ * functions whose own code grew most. */
 struct regressions regressions_find(const struct comparison *comparison, double percent);
 
 #endif

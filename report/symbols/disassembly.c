@@ -72,9 +72,13 @@ static uint64_t target_of(const cs_insn *decoded, unsigned machine)
 
     if (!memchr(detail->groups, CS_GRP_BRANCH_RELATIVE, detail->groups_count))
         return 0;
-    if (machine == EM_AARCH64 && detail->arm64.op_count)
-        return (uint64_t)detail->arm64.operands[detail->arm64.op_count - 1].imm;
-    return machine == EM_X86_64 ? (uint64_t)detail->x86.operands[0].imm : 0;
+    if (machine == EM_X86_64)
+        return (uint64_t)detail->x86.operands[0].imm;
+    /* Capstone counts aarch64's branches through a register as relative too. */
+    for (size_t i = detail->arm64.op_count; i-- > 0;)
+        if (detail->arm64.operands[i].type == ARM64_OP_IMM)
+            return (uint64_t)detail->arm64.operands[i].imm;
+    return 0;
 }
 
 static struct instruction described(const cs_insn *decoded, unsigned machine)

@@ -3,7 +3,8 @@
 
 #include "report/model/calls.h"
 #include "report/model/timeline.h"
-#include "report/render/render.h"
+#include "report/render/diff.h"
+#include "report/render/export/script.h"
 #include "tests/unit/profile_builder.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -32,6 +33,21 @@ static void count_sample(void *context, const struct tally *sample, uint64_t tim
     *(uint64_t *)context += sample->samples;
 }
 
+static void render_difference(FILE *out, const struct model *model)
+{
+    struct comparison comparison;
+    const struct diff_page page = {.comparison = &comparison};
+
+    comparison_build(&comparison, model, model);
+    render_diff_text(out, &page);
+    render_diff_json(out, &page);
+    render_diff_html(out, &page);
+    /* A run is no regression of itself. */
+    if (regressions_find(&comparison, 0).count)
+        abort();
+    comparison_free(&comparison);
+}
+
 static void render(const struct model *model, unsigned choice)
 {
     const struct render_options options = {
@@ -44,9 +60,10 @@ static void render(const struct model *model, unsigned choice)
     };
     FILE *out = fopen("/dev/null", "we");
 
-    render_text(out, model, &options);
-    render_json(out, model, &options);
-    render_folded(out, model, &options);
+    for (const struct output_format *format = output_formats; format->name; format++)
+        format->render(out, model, &options);
+    render_script(out, model, &(struct script_style){.fields = SCRIPT_DEFAULT});
+    render_difference(out, model);
     fclose(out);
 }
 

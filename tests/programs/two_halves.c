@@ -6,6 +6,7 @@
 static KEEP_FRAME void do_first(double seconds)
 {
     spin(seconds);
+    multiply(2); /* Else the compiler merges functions that are alike. */
 }
 
 static KEEP_FRAME void do_second(double seconds)

@@ -39,9 +39,7 @@ static const char *kind_of(const struct module *module)
 {
     if (module->id.kind == BINARY_KERNEL)
         return "kernel";
-    if (module->flags & MODULE_MAIN)
-        return "program";
-    return *module->name ? "library" : "none";
+    return *module->name ? "code" : "none";
 }
 
 void document_add_function(struct document *document, const struct function *function,

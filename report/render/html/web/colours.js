@@ -3,9 +3,8 @@ import { make } from './dom.js';
 import { beyondNoise } from './weights.js';
 /** @import { View } from './weights.js' */
 
-const PROGRAM_HUE = 95;
 const KERNEL_HUE = 250;
-const LIBRARY_HUES = [55, 155, 20, 200, 310, 125, 350];
+const MODULE_HUES = [55, 165, 15, 205, 290, 130, 90];
 const WORSE_HUE = 25;
 const BETTER_HUE = 250;
 const LEGEND_MODULES = 5;
@@ -18,12 +17,12 @@ export function shade(hue, strength) {
   const dark = document.documentElement.dataset.theme === 'dark';
   if (hue === null) return dark ? 'oklch(0.34 0.012 260)' : 'oklch(0.92 0.006 260)';
   const lightness = dark ? 0.38 + 0.13 * strength : 0.91 - 0.14 * strength;
-  return `oklch(${lightness} ${(dark ? 0.04 : 0.05) + 0.09 * strength} ${hue})`;
+  return `oklch(${lightness} ${(dark ? 0.05 : 0.04) + 0.09 * strength} ${hue})`;
 }
 
 export class Palette {
   /**
-   * The heaviest libraries get the most distinct hues, and keep them whatever is selected later.
+   * The heaviest modules get the most distinct hues, and keep them whatever is selected later.
    * @param {View} view
    */
   constructor({ profile: { facts }, now }) {
@@ -33,13 +32,11 @@ export class Palette {
     this.ranked = [...weights.keys()].sort((a, b) => weights[b] - weights[a]);
     /** @type {(?number)[]} */
     this.hues = [];
-    let libraries = 0;
+    let taken = 0;
     for (const module of this.ranked) {
       const { kind } = facts.modules[module];
-      this.hues[module] =
-        kind === 'library'
-          ? LIBRARY_HUES[libraries++ % LIBRARY_HUES.length]
-          : { program: PROGRAM_HUE, kernel: KERNEL_HUE, none: null }[kind];
+      if (kind === 'code') this.hues[module] = MODULE_HUES[taken++ % MODULE_HUES.length];
+      else this.hues[module] = kind === 'kernel' ? KERNEL_HUE : null;
     }
   }
 
@@ -57,7 +54,7 @@ export class Palette {
   ofBox(view, { func, now, before }) {
     if (!view.before) return this.ofFunction(func);
     if (!beyondNoise(view.event, before, now)) return shade(null, 0);
-    const strength = Math.sqrt(Math.abs(now - before) / Math.max(now, before));
+    const strength = Math.min(1, (1.8 * Math.abs(now - before)) / Math.max(now, before));
     return shade(now > before ? WORSE_HUE : BETTER_HUE, strength);
   }
 

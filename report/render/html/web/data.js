@@ -13,7 +13,7 @@ import { byId } from './dom.js';
  * @typedef {{name: string, unit: string, total: Count, missing: number, running: number}} Counter
  * @typedef {{name: string, unit: string, before: ?number, after: ?number,
  *            beyond_noise: ?boolean, reason?: string}} CounterChange
- * @typedef {{name: string, kind: 'program' | 'library' | 'kernel' | 'none'}} Module
+ * @typedef {{name: string, kind: 'code' | 'kernel' | 'none'}} Module
  * @typedef {{origin: number, slot: number, slots: number}} Time
  *
  * @typedef {object} Facts

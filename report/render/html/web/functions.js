@@ -99,8 +99,10 @@ export class Functions {
     const { now, before } = (this.view = view);
     const weighs = (/** @type {number} */ func) => now.funcTotal[func] || before?.funcTotal[func];
     const rows = [...now.funcTotal.keys()].filter((func) => weighs(func) && (matches?.[func] ?? 1));
+    // Rows that tie in the table's own order keep this one.
+    rows.sort((a, b) => now.funcTotal[b] - now.funcTotal[a]);
     this.table.show([...this.weightColumns(), ...this.nameColumns('Function')], rows);
-    this.choose(weighs(this.chosen) ? this.chosen : (this.table.rows[0] ?? -1));
+    this.choose(rows.includes(this.chosen) ? this.chosen : (this.table.rows[0] ?? -1));
   }
 
   weightColumns() {

@@ -1,0 +1,89 @@
+/* The parts of a Perfetto trace that a single short run does not reach. */
+#include <math.h>
+
+#include "report/render/export/perfetto.h"
+#include "tests/unit/report_checks.h"
+
+static Perfetto__Trace *trace_of(struct builder *builders, size_t count)
+{
+    struct model model;
+    char *bytes;
+    size_t size;
+    FILE *out = open_memstream(&bytes, &size);
+
+    builder_load(builders, count, NULL, &model);
+    assert_int_equal(render_perfetto(out, &model, NULL), 0);
+    fclose(out);
+    model_free(&model);
+
+    Perfetto__Trace *trace = perfetto__trace__unpack(NULL, size, (uint8_t *)bytes);
+    free(bytes);
+    assert_non_null(trace);
+    return trace;
+}
+
+static void a_counter_track_has_the_rate_between_readings(void **state)
+{
+    static const uint64_t expected[][2] = {{0, 1000}, {100 * MS, 5000}, {300 * MS, 0}};
+    struct format_thread thread = check_thread(1, 0);
+    struct builder builder;
+    size_t seen = 0;
+
+    (void)state;
+    thread.updated = 300 * MS;
+    thread.usage.value[USAGE_MINOR_FAULTS] = 1100;
+    builder_begin(&builder, 1, "app");
+    builder_event(
+        &builder,
+        (struct format_event){.cell = EVENT_NO_CELL, .usage = USAGE_BIT(USAGE_MINOR_FAULTS)},
+        "page-faults", "");
+    builder_chunk(&builder, 1);
+    builder_thread(&builder, thread, NULL, 0);
+    builder_snapshot(&builder, (struct format_snapshot){.time = 100 * MS,
+                                                        .usage.value[USAGE_MINOR_FAULTS] = 100});
+
+    Perfetto__Trace *trace = trace_of(&builder, 1);
+    for (size_t i = 0; i < trace->n_packet; i++) {
+        const Perfetto__Packet *packet = trace->packet[i];
+        if (!packet->track_event || seen++ >= COUNT_OF(expected))
+            continue;
+        assert_int_equal(packet->timestamp, expected[seen - 1][0]);
+        assert_int_equal(llround(packet->track_event->double_counter_value), expected[seen - 1][1]);
+    }
+    assert_int_equal(seen, COUNT_OF(expected));
+    perfetto__trace__free_unpacked(trace, NULL);
+}
+
+static void hosts_that_share_a_pid_stay_apart(void **state)
+{
+    struct builder builders[2];
+    struct map pids = {0};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(builders); i++) {
+        builder_begin(&builders[i], 7, "app");
+        builder_info(&builders[i], INFO_HOST, i ? "east" : "west");
+        builder_chunk(&builders[i], 1);
+        builder_thread(&builders[i], check_thread(7, 1), NULL, 0);
+        builder_sample(&builders[i], BUILT_CPU, MS, 0, BUILT_FRAMES({BUILT_APP, 0x10}));
+    }
+
+    Perfetto__Trace *trace = trace_of(builders, COUNT_OF(builders));
+    for (size_t i = 0; i < trace->n_packet; i++)
+        if (trace->packet[i]->perf_sample)
+            map_intern(&pids, trace->packet[i]->perf_sample->pid, 0);
+    assert_int_equal(pids.count, 2);
+    assert_int_equal(map_find(&pids, 7), 0);
+    map_free(&pids);
+    perfetto__trace__free_unpacked(trace, NULL);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_counter_track_has_the_rate_between_readings),
+        cmocka_unit_test(hosts_that_share_a_pid_stay_apart),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
