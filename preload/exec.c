@@ -14,8 +14,8 @@
 DECLARE_NEXT(execve);
 DECLARE_NEXT(execvpe);
 DECLARE_NEXT(fexecve);
-DECLARE_NEXT(posix_spawn);
-DECLARE_NEXT(posix_spawnp);
+DECLARE_NEXT_VERSION(posix_spawn, "GLIBC_2.15");
+DECLARE_NEXT_VERSION(posix_spawnp, "GLIBC_2.15");
 DECLARE_NEXT(system);
 DECLARE_NEXT(popen);
 

@@ -11,15 +11,18 @@
 #define EXPORT_ALIAS(name, target) __asm__(".globl " #name "\n.set " #name ", " #target)
 
 struct next {
-    const char *name;
+    const char *name, *version;
     void *_Atomic address;
 };
 
 /* Declares, at file scope, that NEXT(name) will be called. All are looked up at start-up, because
  * a hook may be called where the loader may not. */
-#define DECLARE_NEXT(name)                                                                         \
+#define DECLARE_NEXT(name) DECLARE_NEXT_VERSION(name, NULL)
+
+/* For a function whose oldest version differs, which is what dlsym gives before glibc 2.36. */
+#define DECLARE_NEXT_VERSION(name, version)                                                        \
     static struct next next_##name                                                                 \
-        __attribute__((used, section("pmushim_next"), aligned(16))) = {#name, NULL}
+        __attribute__((used, section("pmushim_next"), aligned(8))) = {#name, version, NULL}
 
 #define NEXT(name) ((__typeof__(&(name)))next_address(&next_##name))
 

@@ -7,14 +7,14 @@
 #include "preload/next.h"
 #include "runtime/callbacks.h"
 
-DECLARE_NEXT(timer_create);
+DECLARE_NEXT_VERSION(timer_create, "GLIBC_2.3.3");
 DECLARE_NEXT(mq_notify);
 DECLARE_NEXT(getaddrinfo_a);
 DECLARE_NEXT(aio_read);
 DECLARE_NEXT(aio_write);
 DECLARE_NEXT(aio_fsync);
 DECLARE_NEXT(aio_return);
-DECLARE_NEXT(lio_listio);
+DECLARE_NEXT_VERSION(lio_listio, "GLIBC_2.4");
 
 static struct sigevent *followed(const struct sigevent *event, struct sigevent *copy)
 {

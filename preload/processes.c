@@ -19,6 +19,7 @@ DECLARE_NEXT(__register_atfork);
 DECLARE_NEXT(_Fork);
 DECLARE_NEXT(clone);
 DECLARE_NEXT(_exit);
+DECLARE_NEXT(daemon);
 
 /* What pthread_atfork calls. */
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
@@ -96,6 +97,15 @@ EXPORT void _exit(int status)
     __builtin_unreachable();
 }
 EXPORT_ALIAS(_Exit, _exit);
+
+/* The parent exits inside libc, past the hook above. */
+EXPORT int daemon(int keeps_folder, int keeps_descriptors)
+{
+    process_exit();
+    int result = NEXT(daemon)(keeps_folder, keeps_descriptors);
+    process_cancel_exit();
+    return result;
+}
 
 long raw_exit(const struct sys_request *call)
 {

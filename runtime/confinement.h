@@ -8,7 +8,7 @@
 /* What one image tells the next, which saves that a probe. */
 struct confinement {
     uint64_t filter_count;
-    uint64_t forbidden; /* a bit for each of the system calls that we make */
+    uint64_t forbidden; /* see our_calls.h */
 };
 
 void confinement_learn_inherited(const struct confinement *told);

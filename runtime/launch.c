@@ -7,6 +7,7 @@
 #include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/usage.h"
 #include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/sample/totals.h"
 #include "runtime/sigsafe/signals/claim.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/threads.h"
@@ -60,6 +61,9 @@ static void end_image(struct inheritance *inheritance)
     if (store_has_file()) {
         usage_of_this_thread(&inheritance->thread_before);
         usage_of_process(&inheritance->process_before);
+    } else { /* The next image accounts for this one. */
+        inheritance->thread_before = this_thread ? this_thread->before : (struct format_usage){0};
+        inheritance->process_before = totals_process_base();
     }
     if (signals_claimed)
         signal_discard_ours(
@@ -77,9 +81,7 @@ long launch_exec(launch_route *route, const void *call, char *const *envp)
     struct launch_loan loan = launch_begin();
     long result = call_with(route, call, envp, &inheritance);
     launch_end(&loan);
-    signal_set mask = signals_block();
     process_resume();
-    signals_restore(mask);
     threads_resume_sampling();
     return result;
 }

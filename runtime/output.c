@@ -17,9 +17,17 @@ enum { PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600, NAME_ROOM = 128 };
 static const struct settings *chosen;
 static const char *folder_in_use;
 static bool has_ledger;
+static struct stat first_root;
 static char temporary[256];
 static char fallback[sizeof temporary + 32];
 static char path[PATH_MAX]; /* of what is being made */
+
+static struct stat root_now(void)
+{
+    struct stat status = {0};
+    sys_call(SYS_newfstatat, AT_FDCWD, "/", &status, 0);
+    return status;
+}
 
 static void make_absolute(char *setting, size_t size)
 {
@@ -34,6 +42,7 @@ static void make_absolute(char *setting, size_t size)
 void output_choose(struct settings *settings)
 {
     chosen = settings;
+    first_root = root_now();
     make_absolute(settings->output, sizeof settings->output);
     make_absolute(settings->config, sizeof settings->config);
     make_absolute(settings->sysfs, sizeof settings->sysfs);
@@ -74,6 +83,19 @@ static bool is_safe(const char *folder, long user)
     return !S_ISLNK(status.st_mode) || status.st_uid == user || status.st_uid == 0;
 }
 
+/* The parent has made the run's folder. If it is gone, the path has come to mean something else. */
+static bool is_forked(void)
+{
+    return store_header->flags & PROCESS_FORKED;
+}
+
+/* Nothing of ours belongs in the host's jail, and no report would find it there. */
+static bool is_jailed(void)
+{
+    struct stat root = is_forked() ? root_now() : first_root;
+    return root.st_dev != first_root.st_dev || root.st_ino != first_root.st_ino;
+}
+
 /* Leaves the run's folder in text, and returns its descriptor or a negative number. */
 static int open_run(struct text *text, const char *folder, long user)
 {
@@ -89,7 +111,7 @@ static int open_run(struct text *text, const char *folder, long user)
     const struct sys_request *request =
         SYS_REQUEST(SYS_openat, AT_FDCWD, path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     int fd = descriptor_open(request);
-    if (fd == -ENOENT) {
+    if (fd == -ENOENT && (folder == fallback || !is_forked())) {
         make_folders(text->at);
         fd = descriptor_open(request);
     }
@@ -150,7 +172,7 @@ void output_create_profile(void)
 {
     long user = sys_call(SYS_geteuid);
     folder_in_use = NULL;
-    if (create_in(chosen->output, user) || user < 0)
+    if (create_in(chosen->output, user) || user < 0 || is_jailed())
         return;
     struct text text = text_begin(fallback, sizeof fallback);
     text_add_path(&text, temporary, FORMAT_FALLBACK_PREFIX);

@@ -192,6 +192,12 @@ void process_exit(void)
     signals_restore(mask);
 }
 
+void process_cancel_exit(void)
+{
+    if (process_is_ours() && atomic_exchange(&exiting, false))
+        process_resume();
+}
+
 /* A handler of the host's may fork while its thread is already in fork. */
 void process_before_fork(void)
 {

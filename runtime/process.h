@@ -20,12 +20,13 @@ bool process_is_ours(void);
 bool process_is_first(void);
 
 /* Stores the final totals. An exec that fails takes them back with process_resume.
- * Signals must be blocked for both. */
+ * Signals must be blocked for the first. */
 void process_end(enum ending ending);
 void process_resume(void);
 
-/* For every way to exit. */
+/* For every way to exit; and for one that then did not happen. */
 void process_exit(void);
+void process_cancel_exit(void);
 
 /* Registers the fork handlers, once. Ours must be the first, so that in a child they run before any
  * of the host's. */

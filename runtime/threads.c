@@ -65,6 +65,7 @@ static signal_set begin(struct thread *thread, struct signal_view view, signal_s
     store_record(thread, tid);
     thread->signals_taken = thread->exit_rounds = 0;
     thread->sampler.total = thread->sampler.last_depth = 0;
+    thread->sampler.met_tick = false;
     if (has_exit_key)
         pthread_setspecific(exit_key, thread);
     if (!signal_stacks && !plan.no_signals)

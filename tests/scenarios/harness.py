@@ -55,6 +55,9 @@ def staged():
         for path in [*built, *BUILD.glob("tests/hosts/*"), *BUILD.glob("tests/programs/*")]:
             if path.is_file():
                 os.chmod(shutil.copy(path, stage), 0o755)
+        shutil.copytree(BUILD / "pmushim-lib", stage / "pmushim-lib")
+        for path in [stage / "pmushim-lib", *stage.glob("pmushim-lib/*")]:
+            path.chmod(0o755)
         yield stage
 
 

@@ -61,6 +61,19 @@ static inline long arch_restarted_call(const mcontext_t *context)
     return is_call ? (long)context->regs[8] : -1;
 }
 
+/* A call's result replaces its first argument, so no call can be repeated. */
+static inline bool arch_failed_call(const mcontext_t *context, long *first, long *fourth)
+{
+    (void)context;
+    *first = *fourth = 0;
+    return false;
+}
+
+static inline void arch_repeat_call(mcontext_t *context, long number)
+{
+    (void)context, (void)number;
+}
+
 static inline void arch_finish_call(mcontext_t *context, long result)
 {
     context->regs[0] = (unsigned long)result;

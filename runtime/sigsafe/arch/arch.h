@@ -2,6 +2,7 @@
 #ifndef PMUSHIM_ARCH_H
 #define PMUSHIM_ARCH_H
 
+#include <errno.h>
 #include <linux/audit.h>
 #include <stdbool.h>
 #include <stddef.h>

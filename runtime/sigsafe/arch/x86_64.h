@@ -65,6 +65,20 @@ static inline long arch_restarted_call(const mcontext_t *context)
     return restarted ? (long)registers[REG_RAX] : -1;
 }
 
+/* If a system call has just failed with EINTR, gives its first and fourth arguments. */
+static inline bool arch_failed_call(const mcontext_t *context, long *first, long *fourth)
+{
+    *first = (long)context->gregs[REG_RDI];
+    *fourth = (long)context->gregs[REG_R10];
+    return context->gregs[REG_RAX] == -EINTR && context->gregs[REG_RCX] == context->gregs[REG_RIP];
+}
+
+static inline void arch_repeat_call(mcontext_t *context, long number)
+{
+    context->gregs[REG_RAX] = number;
+    context->gregs[REG_RIP] -= ARCH_SYSCALL_SIZE;
+}
+
 static inline void arch_finish_call(mcontext_t *context, long result)
 {
     context->gregs[REG_RAX] = result;

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/select.h>
+#include <sys/single_threaded.h>
 #include <sys/stat.h>
 
 #include "runtime/sigsafe/kernel/clock.h"
@@ -18,7 +19,7 @@ enum {
     MAX_NUMBER = 65536, /* we keep none above this: the kernel's table is as long as the highest */
     SHARE = 8,          /* of the host's limit, when there is no room above that limit */
     LOST = -1,
-    REDIRECTION_NS = 100000000,
+    REDIRECTION_NS = 250000000,
 };
 
 struct kept {
@@ -36,7 +37,8 @@ static struct {
 
 static struct {
     atomic_int closing;
-    _Atomic uint64_t until;
+    _Atomic uint64_t until, gap_since;
+    atomic_bool stays_closed; /* one of them is free as a rule, as in a daemon */
     _Atomic(const void *) closer;
 } standard;
 
@@ -82,11 +84,16 @@ void descriptor_closed_standard(void)
 
 bool descriptor_open_would_wait(void)
 {
-    if (!standard.until || standard.closer == &self_mark || clock_monotonic() > standard.until)
+    uint64_t now = standard.until && !standard.stays_closed ? clock_monotonic() : UINT64_MAX;
+    if (now > standard.until || standard.closer == &self_mark)
         return false;
     bool gap = standard.closing > 0;
     for (int fd = 0; fd <= 2 && !gap; fd++)
         gap = sys_call(SYS_fcntl, fd, F_GETFD) == -EBADF;
+    if (!gap || !standard.gap_since)
+        standard.gap_since = gap ? now : 0;
+    else if (now > standard.gap_since + REDIRECTION_NS)
+        standard.stays_closed = true;
     return gap;
 }
 
@@ -119,18 +126,16 @@ void descriptor_close(int fd)
     table.brief--;
 }
 
-/* A descriptor stays open when the limit falls below it, so there it costs the host nothing. */
+/* A descriptor stays open when the limit falls below it, so there it costs the host nothing.
+ * Only while there is no other thread, which would see the limit change. */
 static long copy_above_limit(int fd, const struct rlimit *limit)
 {
     struct rlimit raised = {MIN(limit->rlim_max, MAX_NUMBER), limit->rlim_max};
-    struct rlimit before = *limit;
-    struct rlimit meanwhile = raised;
-    if (sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised, &before) < 0)
+
+    if (sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised, NULL) < 0)
         return -EMFILE;
-    long copy = sys_call(SYS_fcntl, fd, F_DUPFD_CLOEXEC, before.rlim_cur);
-    sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &before, &meanwhile);
-    if (memcmp(&meanwhile, &raised, sizeof raised) != 0) /* another thread has just set its own */
-        sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &meanwhile, NULL);
+    long copy = sys_call(SYS_fcntl, fd, F_DUPFD_CLOEXEC, limit->rlim_cur);
+    sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, limit, NULL);
     return copy;
 }
 
@@ -149,7 +154,9 @@ static int copy_aside(int fd)
     long copy = sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
     if (copy < 0)
         return LOST;
-    copy = limit.rlim_cur < MIN(limit.rlim_max, MAX_NUMBER / 2) ? copy_above_limit(fd, &limit) : -1;
+    bool has_room_above =
+        __libc_single_threaded && limit.rlim_cur < MIN(limit.rlim_max, MAX_NUMBER / 2);
+    copy = has_room_above ? copy_above_limit(fd, &limit) : -1;
     if (copy < 0)
         copy = copy_below_limit(fd, limit.rlim_cur);
     if (copy >= MAX_NUMBER)

@@ -6,10 +6,11 @@
 enum {
     MAX_FILTERS = 63,  /* the next has no instructions, and so forbids everything */
     MAX_STEPS = 16384, /* four filters of the greatest length */
-    MAX_NUMBER = 512,
+
 };
 
-static uint64_t forbidden[MAX_NUMBER / 64];
+static const struct filter_ban *bans;
+static uint64_t banned;
 static struct sock_filter steps[MAX_STEPS];
 static struct {
     size_t first, length;
@@ -38,15 +39,20 @@ bool filter_set_permits(filter_set filters, const struct sys_request *request)
 
 bool filter_permits(const struct sys_request *request)
 {
-    if (forbidden[request->number / 64] >> (request->number % 64) & 1)
-        return false;
+    for (uint64_t left = banned; left; left &= left - 1) {
+        const struct filter_ban *ban = &bans[__builtin_ctzll(left)];
+        long difference = request->argument[ban->argument] ^ ban->request.argument[ban->argument];
+        if (request->number == ban->request.number && !((uint32_t)difference & ban->bits))
+            return false;
+    }
     /* Until there is a filter this reads nothing thread-local, which a Go host may have taken. */
     return !on_any_thread || filter_set_permits(filter_own(), request);
 }
 
-void filter_forbid(long number)
+void filter_ban(const struct filter_ban *table, uint64_t chosen)
 {
-    forbidden[number / 64] |= UINT64_C(1) << (number % 64);
+    bans = table;
+    banned = chosen;
 }
 
 filter_set filter_copy(const struct sock_fprog *program)

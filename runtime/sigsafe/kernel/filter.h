@@ -12,8 +12,17 @@ typedef uint64_t filter_set;
 
 bool filter_permits(const struct sys_request *request);
 
-/* Marks a system call as never to be made. */
-void filter_forbid(long number);
+/* The calls of one number that agree with a request in some bits of one argument. */
+struct filter_ban {
+    struct sys_request request;
+    unsigned argument;
+    uint32_t bits;
+};
+
+enum { FILTER_MAX_BANS = 63 };
+
+/* Marks the chosen entries of a lasting table as never to be made. */
+void filter_ban(const struct filter_ban *table, uint64_t chosen);
 
 /* Keeps a copy of a filter, and returns its bit. If there is no room, the bit forbids everything.
  * The caller keeps other threads from adding one at the same time. */

@@ -9,12 +9,12 @@ enum { FREE, HELD, CONTENDED };
 
 static THREAD_LOCAL char self_mark;
 
-bool lock_is_mine(const struct lock *lock)
+static bool lock_is_mine(const struct lock *lock)
 {
     return atomic_load_explicit(&lock->holder, memory_order_relaxed) == &self_mark;
 }
 
-bool lock_take(struct lock *lock)
+static bool take(struct lock *lock, bool gives_way)
 {
     /* Waits are timed, because a seccomp filter may forbid the holder to wake us. */
     static const struct timespec patience = {.tv_nsec = 2 * NS_PER_MS};
@@ -23,7 +23,7 @@ bool lock_take(struct lock *lock)
         if (lock_is_mine(lock))
             return false;
         while (atomic_exchange(&lock->state, CONTENDED) != FREE) {
-            if (lock->closed)
+            if (gives_way && lock->closed)
                 return false;
             sys_call(SYS_futex, &lock->state, FUTEX_WAIT_PRIVATE, CONTENDED, &patience);
         }
@@ -40,7 +40,15 @@ void lock_give(struct lock *lock)
         sys_call(SYS_futex, &lock->state, FUTEX_WAKE_PRIVATE, 1);
 }
 
-void lock_close(struct lock *lock)
+bool lock_take(struct lock *lock)
 {
-    lock->closed = true;
+    return take(lock, true);
+}
+
+bool lock_take_and_close(struct lock *lock)
+{
+    bool taken = take(lock, false);
+    if (taken)
+        lock->closed = true;
+    return taken;
 }

@@ -15,9 +15,8 @@ struct lock {
 bool lock_take(struct lock *lock);
 void lock_give(struct lock *lock);
 
-/* The holder turns waiters away until it gives the lock: it is about to wait for the host. */
-void lock_close(struct lock *lock);
-
-bool lock_is_mine(const struct lock *lock);
+/* For a holder that is about to wait for the host: it turns lock_take away until it gives the lock.
+ * This itself waits even for a closed lock, so no handler of ours may call it. */
+bool lock_take_and_close(struct lock *lock);
 
 #endif

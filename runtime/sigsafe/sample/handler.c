@@ -162,6 +162,7 @@ static void take_timer_sample(struct visit *visit)
     if (sampler->is_fresh && period <= plan.tick)
         weight -= period / 2;
     sampler->is_fresh = false;
+    sampler->met_tick |= !sampler->total;
     walk_stack(visit);
     store(visit, (size_t)plan.cpu, weight, NULL, 0);
     if (sampler->wants_ring)

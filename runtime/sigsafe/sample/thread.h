@@ -14,6 +14,7 @@ struct sampler {
     bool has_timer;
     bool on_spare_signal;
     bool is_fresh;      /* the timer has not fired yet */
+    bool met_tick;      /* its first sample came from the timer */
     bool wants_ring;    /* "cpu" is to move from the timer to a ring */
     bool covered_loss;  /* the next lost "cpu" samples are already accounted for */
     uint64_t total;     /* of the weights of its "cpu" samples */

@@ -93,6 +93,11 @@ void totals_set_process_base(const struct format_usage *before)
     process_due = 0;
 }
 
+struct format_usage totals_process_base(void)
+{
+    return process_before;
+}
+
 void totals_read_process(void)
 {
     struct format_usage usage = {0};

@@ -9,6 +9,7 @@ extern const struct counter_io totals_counter_io;
 
 /* Sets what the process had used before this image began. */
 void totals_set_process_base(const struct format_usage *before);
+struct format_usage totals_process_base(void);
 
 /* Updates the calling thread's record. Returns its CPU clock, or 0 if that cannot be read. */
 uint64_t totals_update_own(struct thread *thread, bool final);

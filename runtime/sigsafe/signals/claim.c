@@ -149,6 +149,8 @@ static void on_signal(int signal, siginfo_t *info, void *context)
         client->on_ours(info, context);
         if (overlap_take(&action, info))
             signal_deliver_late(&action, info, context, __builtin_return_address(0));
+        else
+            overlap_repeat_ring_wait(context);
         return;
     }
     siginfo_t other;

@@ -80,3 +80,19 @@ void overlap_interrupt_call(const struct signal_action *action, ucontext_t *cont
         if (number == restartable[i])
             arch_finish_call(&context->uc_mcontext, -EINTR);
 }
+
+void overlap_repeat_ring_wait(ucontext_t *context)
+{
+    enum { GET_EVENTS = 1U << 0, REGISTERED_RING = 1U << 4, ALL_FLAGS = 0xff };
+    long fd = 0;
+    long flags = 0;
+    if (!arch_failed_call(&context->uc_mcontext, &fd, &flags) || !(flags & GET_EVENTS) ||
+        (uint32_t)flags > ALL_FLAGS || (uint32_t)fd > INT32_MAX)
+        return;
+    /* The call's number is gone, but no other call sleeps on a ring's descriptor. */
+    signal_set pending = ~(signal_set)0;
+    sys_call(SYS_rt_sigpending, &pending, sizeof pending);
+    if (!(pending & ~signal_set_of(&context->uc_sigmask) & ~signals_claimed) &&
+        sys_call(SYS_io_uring_enter, fd, 0, 0, flags & REGISTERED_RING) == 0)
+        arch_repeat_call(&context->uc_mcontext, SYS_io_uring_enter);
+}

@@ -28,4 +28,8 @@ bool overlap_take(struct signal_action *action, siginfo_t *info);
  * host's action says otherwise. */
 void overlap_interrupt_call(const struct signal_action *action, ucontext_t *context);
 
+/* io_uring alone raises our signal inside its wait, which then fails with EINTR. If no signal of
+ * the host's had a part in that, makes the call again. */
+void overlap_repeat_ring_wait(ucontext_t *context);
+
 #endif

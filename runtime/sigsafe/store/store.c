@@ -286,8 +286,10 @@ void store_end(enum ending ending)
         /* Growing again needs blocks for the rest of the last page, so keep it for an exec. */
         uint64_t length =
             ending == ENDING_EXIT ? store_header->used : MIN(store.backed, store.length);
-        if (file_set_length(length) == 0)
+        if (file_set_length(length) == 0) {
             store.length = length;
+            store.backed = MIN(store.backed, align_up(length, memory_page_size));
+        }
         lock_give(&store.lock);
     }
 }

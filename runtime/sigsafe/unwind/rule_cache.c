@@ -62,9 +62,7 @@ void rule_cache_forget_unloaded(void)
  * wait for ours meanwhile. The forking thread's own samples go on using it. */
 void rule_cache_before_fork(void)
 {
-    forking = lock_take(&lock);
-    if (forking)
-        lock_close(&lock);
+    forking = lock_take_and_close(&lock);
 }
 
 void rule_cache_after_fork(void)
