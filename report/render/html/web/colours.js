@@ -4,7 +4,7 @@ import { beyondNoise } from './weights.js';
 /** @import { View } from './weights.js' */
 
 const KERNEL_HUE = 250;
-const MODULE_HUES = [55, 165, 15, 205, 290, 130, 90];
+const MODULE_HUES = [55, 175, 15, 130, 295, 210, 90];
 const WORSE_HUE = 25;
 const BETTER_HUE = 250;
 const LEGEND_MODULES = 5;
@@ -16,8 +16,8 @@ const LEGEND_MODULES = 5;
 export function shade(hue, strength) {
   const dark = document.documentElement.dataset.theme === 'dark';
   if (hue === null) return dark ? 'oklch(0.34 0.012 260)' : 'oklch(0.92 0.006 260)';
-  const lightness = dark ? 0.38 + 0.13 * strength : 0.91 - 0.14 * strength;
-  return `oklch(${lightness} ${(dark ? 0.05 : 0.04) + 0.09 * strength} ${hue})`;
+  const lightness = dark ? 0.37 + 0.16 * strength : 0.91 - 0.14 * strength;
+  return `oklch(${lightness} ${0.04 + (dark ? 0.07 : 0.09) * strength} ${hue})`;
 }
 
 export class Palette {
@@ -35,7 +35,7 @@ export class Palette {
     let taken = 0;
     for (const module of this.ranked) {
       const { kind } = facts.modules[module];
-      if (kind === 'code') this.hues[module] = MODULE_HUES[taken++ % MODULE_HUES.length];
+      if (kind === 'code') this.hues[module] = MODULE_HUES[taken++] ?? (taken * 137) % 360;
       else this.hues[module] = kind === 'kernel' ? KERNEL_HUE : null;
     }
   }

@@ -6,6 +6,9 @@ import { Table } from './table.js';
 /** @import { Count, Counter, CounterChange, Thread } from './data.js' */
 /** @import { Column } from './table.js' */
 
+// Below this, a row that is no real thread holds only the kernel's bookkeeping.
+const LEAST_SHARE = 0.01;
+
 /**
  * @param {Count} count
  * @param {string} unit
@@ -62,7 +65,9 @@ export function showThreadCounters(counters, threads, chosen, onChoose) {
     });
   });
   const table = new Table(byId('counters'), columns.length > first ? first : 0, onChoose);
-  const counts = (/** @type {Thread} */ thread) => thread.tid || thread.counts.some(Number);
+  const large = (/** @type {Count} */ count, /** @type {number} */ index) =>
+    Number(count) > Number(counters[index].total) * LEAST_SHARE;
+  const counts = (/** @type {Thread} */ thread) => thread.tid || thread.counts.some(large);
   table.isCurrent = (row) => chosen.has(row);
   table.show(columns, [-1, ...[...threads.keys()].filter((row) => counts(threads[row]))]);
   showRemarks(counters.map((counter) => [counter.name, remarkOn(counter)]));

@@ -80,7 +80,10 @@ class Page {
     byId('by-after').onclick = () => this.setSide('now');
     byId('reset').onclick = () => this.reset();
     byId('theme').onclick = () => this.switchTheme();
-    this.search.oninput = () => this.showMatches();
+    this.search.oninput = () => {
+      this.showMatches();
+      this.flame.paint();
+    };
     this.search.onkeydown = (event) => {
       if (event.key === 'Enter' || (event.key === 'Escape' && !this.search.value)) {
         byId('flame-scroll').focus();
@@ -166,7 +169,6 @@ class Page {
       ? `${percent(weight, this.view.whole)} matched (${amount(weight, this.view.event.unit)})`
       : '';
     this.flame.matches = matches;
-    this.flame.paint();
     this.functions.show(this.view, matches);
   }
 }

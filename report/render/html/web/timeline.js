@@ -25,7 +25,7 @@ function activityOf({ facts, entries }, event, slots) {
   const timed = (/** @type {number} */ i) => series[i] === event && slot[i] < slots;
   for (let i = 0; i < count; i++) if (timed(i)) sums[thread[i]] += weight[i];
   const busy = [...sums.keys()].filter((i) => sums[i]).sort((a, b) => sums[b] - sums[a]);
-  const threads = busy.length > 1 ? busy.slice(0, MOST_LANES) : [];
+  const threads = busy.length > 1 ? busy.slice(0, MOST_LANES).sort((a, b) => a - b) : [];
   const laneOf = new Int32Array(sums.length);
   threads.forEach((index, lane) => (laneOf[index] = lane + 1));
   const lanes = [-1, ...threads].map(() => new Float64Array(slots));

@@ -42,22 +42,42 @@ function sumFunctions({ facts, calls }, self, total) {
  * @param {number} wanted a series
  * @param {Scope} scope
  */
-function weigh(profile, wanted, { range, threads }) {
-  const { count, thread, slot, series, call, samples, weight } = profile.entries;
-  const { parent, func } = profile.calls;
-  const [from, until] = range ?? [0, Infinity];
-  const self = new Float64Array(profile.calls.count);
-  const funcSamples = new Float64Array(profile.facts.functions.length);
-  let sampleCount = 0;
+function sumEntries({ facts, calls, entries }, wanted, { range, threads }) {
+  const { count, thread, slot, series, call, samples, weight } = entries;
+  const { func } = calls;
+  const [from, until] = range ?? [0, (facts.time?.slots ?? 0) + 1];
+  const everyThread = !threads.size;
+  const self = new Float64Array(calls.count);
+  const funcSamples = new Float64Array(facts.functions.length);
   for (let i = 0; i < count; i++) {
     if (series[i] !== wanted || slot[i] < from || slot[i] >= until) continue;
-    if (threads.size && !threads.has(thread[i])) continue;
+    if (!everyThread && !threads.has(thread[i])) continue;
     self[call[i]] += weight[i];
     funcSamples[func[call[i]]] += samples[i];
-    sampleCount += samples[i];
   }
+  return { self, funcSamples };
+}
+
+/**
+ * @param {Int32Array} parent
+ * @param {Float64Array} self
+ */
+function sumTotals(parent, self) {
   const total = self.slice();
   for (let i = total.length - 1; i > 0; i--) total[parent[i]] += total[i];
+  return total;
+}
+
+/**
+ * Each long loop has a function to itself, which lets the browser compile it sooner.
+ * @param {Profile} profile
+ * @param {number} series
+ * @param {Scope} scope
+ */
+function weigh(profile, series, scope) {
+  const { self, funcSamples } = sumEntries(profile, series, scope);
+  const total = sumTotals(profile.calls.parent, self);
+  const sampleCount = funcSamples.reduce((a, b) => a + b, 0);
   return { self, total, funcSamples, sampleCount, ...sumFunctions(profile, self, total) };
 }
 
