@@ -11,6 +11,7 @@
 static THREAD_LOCAL volatile struct {
     struct signal_view view;
     signal_set held; /* the part of view.hidden that is also really blocked */
+    signal_set ever_held;
     signal_set waiting_mask;
     bool waiting;
     int borrower; /* the child of vfork that last had the host's state made real */
@@ -69,6 +70,8 @@ int signal_mask_change(signal_mask_route *route, int how, const signal_set *set,
         set_view(before.hidden, before.witness);
         return error;
     }
+    if (how != SIG_UNBLOCK) /* a hold may have been released meanwhile */
+        signal_mask_conceal(passed & signals_claimed & ~self.held);
     signal_set hidden = hidden_under(before, real);
     set_view(apply(how, hidden, wanted), apply(how, real, passed));
     if (old)
@@ -109,6 +112,7 @@ bool signal_mask_blocks(int signal, const ucontext_t *context)
 void signal_mask_hold(int signal, ucontext_t *context)
 {
     self.held |= SIGNAL_BIT(signal);
+    self.ever_held |= SIGNAL_BIT(signal);
     signal_set_store(&context->uc_sigmask,
                      signal_set_of(&context->uc_sigmask) | SIGNAL_BIT(signal));
 }
@@ -140,7 +144,9 @@ struct signal_mask_frame signal_mask_enter_handler(signal_set also_blocked, ucon
 {
     signal_set real = signal_set_of(&context->uc_sigmask);
     signal_set hidden = hidden_under(signal_mask_view(), real);
-    struct signal_mask_frame frame = {real & signals_claimed, self.waiting_mask, self.waiting};
+    /* A hold may be released while the handler runs, so its return must not bring the hold back. */
+    struct signal_mask_frame frame = {real & signals_claimed & ~self.ever_held, self.waiting_mask,
+                                      self.waiting};
     set_view(hidden_when_interrupted(context) | also_blocked, 0);
     signal_set_store(&context->uc_sigmask, real | hidden);
     self.waiting = false;
