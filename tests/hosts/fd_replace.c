@@ -80,6 +80,9 @@ static void take_over_and_watch(int way)
 
 int main(void)
 {
+    struct rlimit limit; /* No file can be put on a number above the soft limit. */
+    CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    set_limit(RLIMIT_NOFILE, limit.rlim_max);
     data = memfd_create("data", 0);
     CHECK(data >= 0 && ftruncate(data, 4096) == 0);
     for (int way = 0; way < WAYS; way++)

@@ -21,14 +21,18 @@ static char *new_page(int prot)
 
 int main(void)
 {
-#ifndef __x86_64__
-    skip("the generated code is x86-64");
-#endif
+#ifdef __aarch64__
+    /* mov x2, x29; mov x29, x1; 1: subs x0, x0, 1; b.ne 1b; mov x29, x2; ret */
+    static const unsigned loop[] = {0xaa1d03e2, 0xaa0103fd, 0xf1000400,
+                                    0x54ffffe1, 0xaa0203fd, 0xd65f03c0};
+#else
     /* push rbp; mov rbp, rsi; 1: dec rdi; jnz 1b; pop rbp; ret */
     static const unsigned char loop[] = {0x55, 0x48, 0x89, 0xf5, 0x48, 0xff,
                                          0xcf, 0x75, 0xfb, 0x5d, 0xc3};
+#endif
     char *code = memcpy(new_page(PROT_READ | PROT_WRITE), loop, sizeof loop);
     CHECK(mprotect(code, 4096, PROT_READ | PROT_EXEC) == 0);
+    __builtin___clear_cache(code, code + sizeof loop);
     poll_page = new_page(PROT_NONE);
     forbidden = new_page(PROT_NONE);
     CHECK(sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO},
