@@ -2,6 +2,10 @@
 #ifndef PMUSHIM_ARCH_AARCH64_H
 #define PMUSHIM_ARCH_AARCH64_H
 
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+
 #define ARCH_NAME "aarch64"
 #define ARCH_AUDIT AUDIT_ARCH_AARCH64
 #define ARCH_VDSO_CLOCK "__kernel_clock_gettime"
@@ -19,6 +23,7 @@ enum {
     ARCH_SIGNAL_RETURN_SIZE = 8,
     ARCH_CALL_SIZE = 4,   /* the most that arch_follows_call reads */
     ARCH_CALL_PUSHES = 0, /* a call leaves its return address in ARCH_AUX, not on the stack */
+    ARCH_SIGNS_RETURNS = 1,
     ARCH_RESTORER_FLAG = 0,
 };
 
@@ -54,11 +59,17 @@ static inline long arch_result(const mcontext_t *context)
     return (long)context->regs[0];
 }
 
-/* The system call that is about to be made, as one is that the kernel restarts; or -1. */
+/* The system call that the kernel has set up to be made again, or -1. One that is about to be made
+ * for the first time looks the same, so those that never sleep are left out: nobody retries them. */
 static inline long arch_restarted_call(const mcontext_t *context)
 {
-    bool is_call = memcmp((void *)context->pc, "\x01\x00\x00\xd4", ARCH_SYSCALL_SIZE) == 0;
-    return is_call ? (long)context->regs[8] : -1;
+    long number = (long)context->regs[8];
+    int command = (int)context->regs[1];
+    int operation = command & FUTEX_CMD_MASK;
+    if ((number == SYS_futex && operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET) ||
+        (number == SYS_fcntl && command != F_SETLKW && command != F_OFD_SETLKW))
+        return -1;
+    return memcmp((void *)context->pc, "\x01\x00\x00\xd4", ARCH_SYSCALL_SIZE) == 0 ? number : -1;
 }
 
 /* A call's result replaces its first argument, so no call can be repeated. */
@@ -119,6 +130,14 @@ static inline uintptr_t arch_strip_pointer(uintptr_t address)
 static inline bool arch_is_signal_return(const uint8_t *code)
 {
     return memcmp(code, "\x68\x11\x80\xd2\x01\x00\x00\xd4", ARCH_SIGNAL_RETURN_SIZE) == 0;
+}
+
+/* br x16 or br x17: the jump of a PLT entry or of a linker's veneer. */
+static inline bool arch_ends_stub(const uint8_t *code)
+{
+    uint32_t instruction;
+    memcpy(&instruction, code, sizeof instruction);
+    return (instruction & ~0x20U) == 0xd61f0200;
 }
 
 /* Whether a bl or a blr ends just before code. */

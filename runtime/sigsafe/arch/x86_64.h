@@ -18,6 +18,7 @@ enum {
     ARCH_SIGNAL_RETURN_SIZE = 9,
     ARCH_CALL_SIZE = 7,   /* the most that arch_follows_call reads */
     ARCH_CALL_PUSHES = 1, /* a call leaves its return address on the stack, not in ARCH_AUX */
+    ARCH_SIGNS_RETURNS = 0,
     ARCH_RESTORER_FLAG = 0x04000000,
 };
 
@@ -112,6 +113,13 @@ static inline uintptr_t arch_strip_pointer(uintptr_t address)
 static inline bool arch_is_signal_return(const uint8_t *code)
 {
     return memcmp(code, "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", ARCH_SIGNAL_RETURN_SIZE) == 0;
+}
+
+/* Stubs are known by the return address on top of the stack, not by their code. */
+static inline bool arch_ends_stub(const uint8_t *code)
+{
+    (void)code;
+    return false;
 }
 
 /* Whether a direct call, or an indirect one of any length, ends just before code. */

@@ -5,6 +5,8 @@
 
 #include <errno.h>
 
+#include "runtime/sigsafe/unwind/signing.h"
+
 enum { TAG_SHIFT = 56, FIRST_TAG = 0x80, FIRST_LOAD = BASE_UNKNOWN + 1, MAX_LOADS = 16 };
 
 /* .eh_frame_hdr, in the one encoding that linkers write. */
@@ -24,6 +26,7 @@ struct trial {
     uintptr_t address;
     const struct frame_entry *entry;
     struct range readable; /* the segment that was read last */
+    struct signing_scan signing;
     bool found;
     size_t load_count;
     unw_word_t loads[MAX_LOADS]; /* the tagged addresses that were read */
@@ -80,6 +83,8 @@ static int access_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t
             return -UNW_EINVAL;
     }
     memcpy(value, as_pointer(address), sizeof *value);
+    if (ARCH_SIGNS_RETURNS && trial->found)
+        *value = signing_hide_marks(&trial->signing, address, *value);
     return 0;
 }
 
@@ -110,6 +115,9 @@ static int find_procedure(unw_addr_space_t as, unw_word_t address, unw_proc_info
     };
     trial->found =
         unwind.dwarf_search_unwind_table(as, address, &table, info, need_unwind_info, context) == 0;
+    if (ARCH_SIGNS_RETURNS && trial->found)
+        trial->signing = signing_scan_begin(
+            trial->module, table.u.rti.segbase + (uintptr_t)(intptr_t)trial->entry->description);
     return trial->found ? 0 : -UNW_EINVAL; /* not UNW_ENOINFO, on which libunwind starts guessing */
 }
 
@@ -196,11 +204,18 @@ static unw_word_t caller_value(unw_cursor_t *cursor, unw_regnum_t number)
     return unwind.get_reg(cursor, number, &value) == 0 ? value : tag(BASE_UNKNOWN);
 }
 
+/* Where a table is beyond it, as one is that counts in SVE's vector length, libunwind reports a step
+ * to the link register. Only then does it move the pc itself. */
+static bool has_guessed(unw_cursor_t *cursor, const struct trial *trial)
+{
+    return !ARCH_CALL_PUSHES && caller_value(cursor, ARCH_REGISTERS) != trial->address;
+}
+
 static void try_step(struct trial *trial, struct rule *rule)
 {
     static unw_cursor_t cursor; /* 32 KiB on aarch64 */
     int stepped = unwind.init_remote(&cursor, space, trial) == 0 ? unwind.step(&cursor) : -1;
-    if (stepped < 0 || !trial->found)
+    if (stepped < 0 || !trial->found || has_guessed(&cursor, trial))
         return;
     if (stepped == 0) {
         rule->kind = RULE_ROOT;
@@ -232,7 +247,9 @@ static bool is_planted_return(const struct module *module, uintptr_t address)
 bool rule_decode(const struct module *module, uintptr_t address, struct rule *rule)
 {
     *rule = (struct rule){.kind = RULE_NO_TABLE};
-    if (is_signal_return(module, address + 1) || is_signal_return(module, address)) {
+    /* The trampoline is about to be returned to, or is at the first or the second instruction. */
+    if (is_signal_return(module, address + 1) || is_signal_return(module, address) ||
+        is_signal_return(module, address + ARCH_SYSCALL_SIZE - ARCH_SIGNAL_RETURN_SIZE)) {
         rule->kind = RULE_SIGNAL;
         return true;
     }

@@ -12,6 +12,7 @@ enum {
     WORD = sizeof(uintptr_t),
     FIRST_FRAME_SLACK = 4 * WORD, /* a frame this near the top of the stack has no caller */
     LARGEST_FRAME = 1 << 20,      /* that a frame pointer is believed about */
+    LONGEST_STUB = 24,
 };
 
 #define ADDRESS_END (UINT64_C(1) << 56)
@@ -20,6 +21,7 @@ struct walk {
     uintptr_t pc, sp, fp, aux;
     const mcontext_t *context; /* every register, while this frame is an interrupted one */
     bool by_frame_pointer;     /* how this frame was reached */
+    bool sp_is_least;          /* the callee's frame may go on above sp */
     struct range readable;
     struct range stack;
 };
@@ -50,7 +52,7 @@ static bool reach(struct walk *walk, uintptr_t address, size_t size)
 static void enter_context(struct walk *walk, const mcontext_t *context)
 {
     walk->context = context;
-    walk->by_frame_pointer = false;
+    walk->by_frame_pointer = walk->sp_is_least = false;
     walk->pc = arch_pc(context);
     walk->sp = arch_register(context, ARCH_SP);
     walk->fp = arch_register(context, ARCH_FP);
@@ -60,7 +62,7 @@ static void enter_context(struct walk *walk, const mcontext_t *context)
 static int enter_caller(struct walk *walk, uintptr_t sp, uintptr_t return_address)
 {
     walk->context = NULL;
-    walk->by_frame_pointer = false;
+    walk->by_frame_pointer = walk->sp_is_least = false;
     walk->sp = sp;
     return_address = arch_strip_pointer(return_address);
     walk->pc = return_address - 1;
@@ -71,7 +73,8 @@ static int enter_caller(struct walk *walk, uintptr_t sp, uintptr_t return_addres
  * not give sp. The rule says where this frame's own record lies, and that does. */
 static uintptr_t caller_sp_of(const struct walk *walk, const struct rule *rule)
 {
-    if (!ARCH_CALL_PUSHES && walk->by_frame_pointer && rule->fp.load)
+    if (!ARCH_CALL_PUSHES && walk->sp_is_least && rule->fp.load &&
+        walk->fp - walk->sp <= LARGEST_FRAME)
         return walk->fp - (uintptr_t)(intptr_t)rule->fp.offset;
     return (rule->sp.base == ARCH_SP ? walk->sp : walk->fp) + (uintptr_t)(intptr_t)rule->sp.offset;
 }
@@ -151,12 +154,39 @@ static bool is_return_address(uintptr_t address)
 /* Code that was linked in without tables is mostly stubs that make no frame, such as a PLT. */
 static bool step_from_stub(struct walk *walk)
 {
-    if (!walk->context || !module_find(walk->pc) || !reach(walk, walk->sp, WORD))
+    if (!module_find(walk->pc) || !reach(walk, walk->sp, WORD) ||
+        !is_return_address(word_at(walk->sp)))
         return false;
-    uintptr_t address = ARCH_CALL_PUSHES ? word_at(walk->sp) : arch_strip_pointer(walk->aux);
-    if (!is_return_address(address))
+    enter_caller(walk, walk->sp + WORD, word_at(walk->sp));
+    return true;
+}
+
+static bool is_in_linker_stub(uintptr_t pc)
+{
+    const struct module *module = module_find(pc);
+    struct range code = module ? module_segment_at(module, pc, 1, PF_R | PF_X) : (struct range){0};
+    for (uintptr_t at = pc; at < pc + LONGEST_STUB && range_holds(code, at, ARCH_CALL_SIZE);
+         at += ARCH_CALL_SIZE)
+        if (arch_ends_stub(as_pointer(at)))
+            return true;
+    return false;
+}
+
+/* Until a function has made its frame record, only the link register names its caller. Once it has
+ * made a call, that register points into the function itself, which has no table. */
+static bool step_by_link(struct walk *walk)
+{
+    struct rule scratch;
+    uintptr_t link = arch_strip_pointer(walk->aux);
+    if (!is_return_address(link))
         return false;
-    enter_caller(walk, walk->sp + (size_t)ARCH_CALL_PUSHES * WORD, address);
+    bool is_stub = is_in_linker_stub(walk->pc);
+    bool is_recorded = reach(walk, walk->fp, (size_t)2 * WORD) &&
+                       arch_strip_pointer(word_at(walk->fp + WORD)) == link;
+    if (!is_stub && (is_recorded || rule_cache_find(link - 1, &scratch)->kind == RULE_NO_TABLE))
+        return false;
+    enter_caller(walk, walk->sp, link);
+    walk->sp_is_least = !is_stub;
     return true;
 }
 
@@ -171,7 +201,7 @@ static int step_frame_pointer(struct walk *walk)
     walk->fp = word_at(record);
     walk->aux = 0;
     int outcome = enter_caller(walk, record + (size_t)2 * WORD, word_at(record + WORD));
-    walk->by_frame_pointer = true;
+    walk->by_frame_pointer = walk->sp_is_least = true;
     /* A wild frame pointer often finds a zero, or another address on the stack. */
     bool believable = outcome == STEPPED ? !range_holds(walk->stack, walk->pc, 1) : !walk->fp;
     return believable ? outcome : MARK_CUT_NO_TABLE;
@@ -191,7 +221,9 @@ static inline int step(struct walk *walk, const struct rule *rule)
     case RULE_BUSY:
         return MARK_CUT_BUSY;
     default:
-        return step_from_stub(walk) ? STEPPED : step_frame_pointer(walk);
+        if (walk->context && (ARCH_CALL_PUSHES ? step_from_stub(walk) : step_by_link(walk)))
+            return STEPPED;
+        return step_frame_pointer(walk);
     }
 }
 
