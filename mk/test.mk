@@ -3,6 +3,7 @@
 PYTHON ?= /usr/bin/python3
 CXXFLAGS ?= -O2 -g
 RUNS ?= 50
+BURN ?= 1
 
 UNIT_MAINS := $(wildcard tests/unit/*_test.c)
 UNIT_SUPPORT := $(call objects,$(filter-out $(UNIT_MAINS),$(wildcard tests/unit/*.c)))
@@ -12,7 +13,8 @@ UNIT_RUNS := $(UNIT_MAINS:tests/unit/%_test.c=unit-%)
 programs_in = $(addprefix $(BUILD)/,$(basename $(wildcard $(1)/*.c $(1)/*.cc)))
 HOSTS := $(call programs_in,tests/hosts)
 PROGRAMS := $(call programs_in,tests/programs)
-PROGRAM_FLAGS := -D_GNU_SOURCE -I. -pthread -Wall -Wextra -Wno-unused-parameter $(if $(WERROR),-Werror)
+PROGRAM_FLAGS := -D_GNU_SOURCE -DBURN_SCALE=$(BURN) -I. -pthread \
+	-Wall -Wextra -Wno-unused-parameter $(if $(WERROR),-Werror)
 
 # From archives, a test takes only the parts that it calls.
 TEST_ARCHIVES := $(addprefix $(BUILD)/,libsupport.a libreport.a libruntime.a libconfig.a)
@@ -59,8 +61,11 @@ test-slow:
 test-full: test
 	+@$(SUBMAKE) test-slow
 
+SOAK := $(BUILD)/soak-$(BURN)
+
 soak:
-	+@$(SUBMAKE) -s all $(HOSTS) $(PROGRAMS)
-	PMUSHIM_TEST_BUILD=$(abspath $(BUILD)) $(PYTHON) tests/scenarios/soak.py --runs $(RUNS) --jobs $(JOBS) $(ONLY)
+	+@$(SUBMAKE) -s BUILD=$(SOAK) all $(patsubst $(BUILD)/%,$(SOAK)/%,$(HOSTS) $(PROGRAMS))
+	PMUSHIM_TEST_BUILD=$(abspath $(SOAK)) $(PYTHON) tests/scenarios/soak.py --runs $(RUNS) \
+		--burn $(BURN) --jobs $(JOBS) $(ONLY)
 
 -include $(patsubst %.o,%.d,$(UNIT_SUPPORT) $(call objects,$(UNIT_MAINS)))

@@ -52,6 +52,7 @@ static void read_settings(char *const *envp)
     settings_load(&settings, envp, host.executable, &problems);
     event_list_counted(&counted, &settings, &problems);
     event_list_sampled(&sampled, &settings, &problems);
+    event_names_release();
 }
 
 /* dlopen must wait until libc is ready, which it is not yet in a program's preinit functions. */

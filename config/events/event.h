@@ -69,6 +69,9 @@ int event_list_counted(struct event_list *list, const struct settings *settings,
 int event_list_sampled(struct event_list *list, const struct settings *settings,
                        const struct problem_sink *problems);
 
+/* Unloads libpfm4, if a name needed it: the host may bring a build of its own under that name. */
+void event_names_release(void);
+
 /* Fills a list from any text, with no default; place begins the message about a mistake. */
 bool event_list_parse(struct event_list *list, const struct settings *settings, const char *text,
                       const char *place, const struct problem_sink *problems);

@@ -18,6 +18,7 @@ struct pfm_request {
 };
 
 static struct {
+    void *library;
     bool tried, ready;
     __typeof__(pfm_initialize) *initialize;
     __typeof__(pfm_get_os_event_encoding) *get_os_event_encoding;
@@ -27,20 +28,27 @@ static struct {
     __typeof__(pfm_get_event_attr_info) *get_event_attr_info;
 } pfm;
 
-#define BIND(name) (pfm.name = (__typeof__(pfm.name))dlsym(library, "pfm_" #name))
+#define BIND(name) (pfm.name = (__typeof__(pfm.name))dlsym(pfm.library, "pfm_" #name))
 
 bool vendor_available(void)
 {
     if (pfm.tried)
         return pfm.ready;
     pfm.tried = true;
-    void *library = dlopen("libpfm.so.4", RTLD_NOW | RTLD_LOCAL);
-    pfm.ready = library && BIND(initialize) && BIND(get_os_event_encoding) && BIND(get_pmu_info) &&
-                BIND(get_event_next) && BIND(get_event_info) && BIND(get_event_attr_info) &&
-                pfm.initialize() == PFM_SUCCESS;
+    pfm.library = dlopen("libpfm.so.4", RTLD_NOW | RTLD_LOCAL);
+    pfm.ready = pfm.library && BIND(initialize) && BIND(get_os_event_encoding) &&
+                BIND(get_pmu_info) && BIND(get_event_next) && BIND(get_event_info) &&
+                BIND(get_event_attr_info) && pfm.initialize() == PFM_SUCCESS;
     if (!pfm.ready)
         dlerror(); /* or the host would find our message there */
     return pfm.ready;
+}
+
+void event_names_release(void)
+{
+    if (pfm.library)
+        dlclose(pfm.library);
+    memset(&pfm, 0, sizeof pfm);
 }
 
 /* Returns the size of the part that is libpfm4's. It has one-letter unit masks and options of its

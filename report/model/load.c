@@ -95,7 +95,7 @@ static void add_remainders(struct model *model, uint32_t index, const struct for
     uint64_t any = 0;
 
     if (header->overflow.count)
-        add_stand_in(model, index, THREAD_KIND_OVERFLOW, "[past the size cap]")->usage =
+        add_stand_in(model, index, THREAD_KIND_OVERFLOW, "[no room for a profile]")->usage =
             header->overflow.usage;
     for (size_t field = 0; field < USAGE_FIELDS; field++) {
         uint64_t known = 0;
@@ -210,7 +210,7 @@ static void add_overflow(struct model *model)
     if (!overflow->count || filter->pids || filter->tids || filter->comms)
         return;
 
-    struct process *process = add_process(model, "[past the size cap]");
+    struct process *process = add_process(model, "[no room for a profile]");
     process->stand_in = true;
     process->ending = ENDING_EXIT;
     process->first_thread = (uint32_t)model->threads.count;
@@ -220,9 +220,10 @@ static void add_overflow(struct model *model)
     add_stand_in(model, (uint32_t)model->processes.count - 1, THREAD_KIND_OVERFLOW,
                  process->command)
         ->usage = overflow->usage;
-    store_note(model, memory_printf("%zu processes found no room under the size cap, and have only "
-                                    "totals; raise PMUSHIM_MAX_SIZE",
-                                    (size_t)overflow->count));
+    store_note(model,
+               memory_printf("processes with totals only: %zu; they were past the size cap (raise "
+                             "PMUSHIM_MAX_SIZE), or confined where no profile can be written",
+                             (size_t)overflow->count));
 }
 
 static int by_start(const void *left, const void *right)

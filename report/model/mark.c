@@ -19,7 +19,7 @@ static const char *const words[MARKS] = {
     [MARK_GAP_BEFORE] = "before sampling began",
     [MARK_GAP_KERNEL] = "kernel, not sampled",
     [MARK_GAP_UNSEEN] = "unseen threads and thread exits",
-    [MARK_GAP_OVERFLOW] = "past the size cap",
+    [MARK_GAP_OVERFLOW] = "no room for a profile",
     [MARK_GAP_LOST] = "lost samples",
     [MARK_GAP_OTHER] = "not sampled",
 };

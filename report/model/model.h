@@ -19,7 +19,7 @@ struct process {
     uint32_t flags;     /* PROCESS_* */
     enum ending ending; /* ENDING_NONE: it did not finish, or ... */
     bool running;       /* ... it is running now, on this machine */
-    bool stand_in;      /* no process: the sum of those that had no room under the size cap */
+    bool stand_in;      /* no process: the sum of those that could write no profile */
     enum source source; /* that of most of its CPU time */
     uint64_t started, ended;
     uint64_t drops[DROP_SLOTS];

@@ -51,7 +51,7 @@ static void take_thread(struct walk *walk, const struct record *record)
     if (stored->flags & (THREAD_MACHINE | THREAD_REST)) {
         bool machine = stored->flags & THREAD_MACHINE;
         thread.kind = machine ? THREAD_KIND_MACHINE : THREAD_KIND_OVERFLOW;
-        thread.name = machine ? "[machine]" : "[past the size cap]";
+        thread.name = machine ? "[machine]" : "[no room for a profile]";
         thread.tid = 0;
         thread.usage = (struct format_usage){0};
     } else if (!*name) {

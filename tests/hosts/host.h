@@ -63,6 +63,10 @@ static inline __attribute__((always_inline)) void spin(double cpu_seconds)
     }
 }
 
+#ifndef BURN_SCALE
+#define BURN_SCALE 1 /* a soak may ask for shorter burns */
+#endif
+
 /* The work that the profile must show: at least 0.2 s in each host. */
 #ifdef __cplusplus
 extern "C"
@@ -70,7 +74,7 @@ extern "C"
     KEEP_FRAME void
     burn_cpu(double cpu_seconds)
 {
-    spin(cpu_seconds);
+    spin(cpu_seconds * BURN_SCALE);
 }
 
 /* Runs for long enough that sampling is under way, outside burn_cpu, so that the time in burn_cpu

@@ -2,7 +2,7 @@
 
 import re
 
-from harness import ROOT
+from harness import ROOT, parse_folded
 
 SOURCES = {path.stem: path for path in sorted(ROOT.glob("tests/hosts/*.c*"))
            if not path.name.startswith(".")}
@@ -31,8 +31,11 @@ def check_behaviour(box, name, **options):
     assert outcome == (declared(name, "expect", 0), "ok\n", ""), f"harmed: {outcome}"
 
 
-def check_profiled(box, name, **settings):
+def check_profiled(box, name, burn_scale=1, **settings):
     check_behaviour(box, name, preload=True, **settings)
-    report = box.report()
-    seconds, burned = report.weight("burn_cpu") / 1e6, declared(name, "burns", 0.2)
-    assert seconds >= LEAST_SHARE * burned, f"burn_cpu has {seconds:.3f} s of {burned} s"
+    stacks = parse_folded(box.check(box.pmushim, "report", "--format", "folded").stdout)
+    seconds = sum(weight for frames, weight in stacks if "burn_cpu" in frames) / 1e6
+    burned = declared(name, "burns", 0.2) * burn_scale
+    # A shortened burn is a few ticks, so it shows only that sampling went on.
+    least = LEAST_SHARE * burned if burn_scale >= 1 else 0
+    assert seconds > least, f"burn_cpu has {seconds:.3f} s of {burned} s"

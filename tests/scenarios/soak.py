@@ -14,18 +14,18 @@ import hosts
 RATES = (997, 10000)
 
 
-def run_once(stage, case):
+def run_once(stage, burn, case):
     """Returns "passed", "skipped" or what went wrong."""
     name, mode, rate = case
     if harness.why_not(mode):
         return "skipped"
     with harness.public_folder() as folder:
         try:
-            hosts.check_profiled(harness.Box(mode, stage, folder), name, FREQ=rate)
+            hosts.check_profiled(harness.Box(mode, stage, folder), name, burn, FREQ=rate)
         except hosts.Skipped:
             return "skipped"
         except (AssertionError, subprocess.TimeoutExpired) as error:
-            return f"{mode} at {rate} Hz: {error}"
+            return f"{name}, {mode} at {rate} Hz: {error}"
     return "passed"
 
 
@@ -37,6 +37,7 @@ def summary(tally):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=50)
+    parser.add_argument("--burn", type=float, default=1)
     parser.add_argument("--jobs", type=int)
     parser.add_argument("names", nargs="*", metavar="HOST")
     options = parser.parse_args()
@@ -45,12 +46,13 @@ def main():
 
     total = collections.Counter()
     with harness.staged() as stage, concurrent.futures.ProcessPoolExecutor(options.jobs) as pool:
-        for name in options.names or hosts.SOURCES:
-            cases = list(itertools.product([name], harness.MODES, RATES)) * options.runs
-            tally = collections.Counter(pool.map(functools.partial(run_once, stage), cases))
-            print(f"{name:28}{summary(tally)}", flush=True)
+        cases = list(itertools.product(options.names or hosts.SOURCES, harness.MODES, RATES))
+        for run in range(1, options.runs + 1):
+            tally = collections.Counter(
+                pool.map(functools.partial(run_once, stage, options.burn), cases))
+            print(f"run {run} of {options.runs}: {summary(tally)}", flush=True)
             for outcome in tally.keys() - {"passed", "skipped"}:
-                print(f"    {tally[outcome]} x {outcome}", flush=True)
+                print(f"    {outcome}", flush=True)
             total += tally
     print(summary(total))
     return bool(total.keys() - {"passed", "skipped"})

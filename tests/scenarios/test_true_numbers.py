@@ -94,13 +94,8 @@ def test_hardware_event_is_never_a_false_zero(box):
     assert counter["reason"] if counter["value"] is None else counter["value"] > 1e6
 
 
-def test_threads_shorter_than_a_period_are_sampled_without_bias(root_box):
-    # Threads that compete for a core are scheduled in step with the tick, so these must not.
-    box, first = root_box, ["chrt", "--fifo", "1"]
-    if box.run(*first, "true").status != 0:
-        pytest.skip("no real-time scheduling")
-    box.check(box.program("many_threads"), "short", 4000, 0.0004, preload=True, under=first)
-    # 1.6 s at 100 Hz or more is 160 samples, whose standard deviation is 8%.
+def test_threads_shorter_than_a_period_are_sampled_without_bias(box):
+    box.check(box.program("many_threads"), "short", 4000, 0.0004, preload=True)
     assert box.report().weight("brief_work") == approx(1.6e6, rel=0.35)
 
 

@@ -109,7 +109,7 @@ static void each_kind_of_unsampled_time_has_its_row(void **state)
     assert_int_equal(check_weight(&model, "[kernel, not sampled]").self, 40 * MS);
     assert_int_equal(check_weight(&model, "[not sampled: the kernel refused a CPU timer]").self,
                      60 * MS);
-    assert_int_equal(check_weight(&model, "[past the size cap]").self, 70 * MS);
+    assert_int_equal(check_weight(&model, "[no room for a profile]").self, 70 * MS);
     assert_int_equal(check_weight(&model, "[unseen threads and thread exits]").self, 80 * MS);
     assert_int_equal(model.events.at[0].weight + model.events.at[0].gap, model.coverage.used_ns);
     assert_string_equal(check_render(&model, "folded", NULL),
