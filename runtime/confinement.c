@@ -2,6 +2,7 @@
 
 #include <linux/seccomp.h>
 
+#include "runtime/census.h"
 #include "runtime/host.h"
 #include "runtime/our_calls.h"
 #include "runtime/process.h"
@@ -50,11 +51,11 @@ static void prepare_for(filter_set filter, bool all_threads)
         !would_permit(filter, SYS_newfstatat) || !would_permit(filter, SYS_mremap))
         store_reserve(can_back ? RESERVE : RESERVE_WITH_BLOCKS, !can_back);
     if (!would_permit(filter, SYS_getrusage)) {
-        threads_update_all(false);
+        census_update(false);
         totals_update_process();
     }
     if (!would_permit(filter, SYS_rt_sigreturn))
-        threads_stop_sampling(all_threads, CAUSE_SECCOMP);
+        census_stop_sampling(all_threads, CAUSE_SECCOMP);
 }
 
 static filter_set copy_strict_mode(void)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "config/load.h"
+#include "runtime/census.h"
 #include "runtime/confinement.h"
 #include "runtime/description.h"
 #include "runtime/environment.h"
@@ -44,6 +45,7 @@ static void begin_profile(uint32_t flags)
     store_header->flags = flags;
     output_create_profile();
     description_store(&settings);
+    census_begin();
 }
 
 static void read_settings(char *const *envp)
@@ -89,7 +91,7 @@ static void start_measuring(char *const *envp)
     struct thread *thread = threads_prepare_first(&counted);
     begin_profile(is_first ? PROCESS_FIRST : 0);
     if (!inherited.is_descendant)
-        threads_count_machine();
+        census_count_machine();
     watcher_plan(settings.interval_ns, inherited.origin);
     load_libraries();
     measured = true;
@@ -171,7 +173,7 @@ bool process_is_first(void)
 void process_end(enum ending ending)
 {
     plan.ended = true;
-    threads_update_all(true);
+    census_update(true);
     totals_update_process();
     store_end(ending);
 }

@@ -2,16 +2,13 @@
 
 #include <sys/prctl.h>
 
-#include "runtime/description.h"
+#include "runtime/census.h"
 #include "runtime/host.h"
 #include "runtime/process.h"
-#include "runtime/sigsafe/kernel/lock.h"
-#include "runtime/sigsafe/kernel/usage.h"
 #include "runtime/sigsafe/sample/handler.h"
 #include "runtime/sigsafe/sample/sampler.h"
 #include "runtime/sigsafe/sample/tail.h"
 #include "runtime/sigsafe/sample/totals.h"
-#include "runtime/sigsafe/signals/claim.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/thread_pool.h"
 #include "runtime/watcher.h"
@@ -22,19 +19,9 @@ enum {
     FINE_PERIODS_PER_TICK = 8,
 };
 
-/* Held while a thread's tid is cleared, and while anybody looks at a thread other than itself. */
-static struct lock lock;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 static atomic_int live = 1; /* threads that are measured, or about to be */
-
-static struct format_thread *rest, *machine;
-static struct counter_set machine_counters;
-
-static struct format_cell *cells_of(struct format_thread *record)
-{
-    return (struct format_cell *)(record + 1);
-}
 
 static void open_counters(struct thread *thread)
 {
@@ -71,33 +58,13 @@ static signal_set begin(struct thread *thread, struct signal_view view, signal_s
     if (!signal_stacks && !plan.no_signals)
         signal_stack_install(&thread->stacks);
     this_thread = thread;
-    /* Release: whoever finds the tid finds the record. */
-    __atomic_store_n(&thread->tid, tid ? tid : -1, __ATOMIC_RELEASE);
+    census_join(thread, tid);
     if (!is_new) {
         totals_update_own(thread, false);
         thread->record->cpu_before = thread->record->usage.value[USAGE_CPU_NS];
     }
     sampler_start(thread, !is_new && sampler_timer_period() * FINE_PERIODS_PER_TICK <= plan.tick);
     return mask & SIGNALS_UNBLOCKABLE ? mask : signal_mask_adopt(view, mask);
-}
-
-/* For a thread with no record in the profile. Once: an exec may fail after it, and the thread go
- * on. */
-static void add_to_rest(struct thread *thread)
-{
-    if (thread->is_stored || thread->is_in_rest)
-        return;
-    thread->is_in_rest = true;
-    usage_add_to_overflow(&store_header->overflow, &thread->record->usage);
-    for (size_t i = 0; rest && i < plan.counters.cells; i++) {
-        const struct format_cell *cell = &thread_cells(thread)[i];
-        struct format_cell *sum = &cells_of(rest)[i];
-        sum->value += cell->value;
-        sum->enabled += cell->enabled;
-        sum->running += cell->running;
-        sum->flags |= cell->flags;
-        sum->cause = MAX(sum->cause, cell->cause);
-    }
 }
 
 static void end(void)
@@ -113,12 +80,7 @@ static void end(void)
     }
     this_thread = NULL;
     bool is_free = signal_stack_remove() && !thread->sampler.has_timer;
-    if (lock_take(&lock)) {
-        if (!plan.ended)
-            add_to_rest(thread);
-        thread->tid = 0;
-        lock_give(&lock);
-    }
+    census_leave(thread);
     counter_set_close(&thread->counters, &totals_counter_io);
     if (is_free)
         thread_pool_give(thread);
@@ -163,15 +125,9 @@ struct thread *threads_prepare_first(const struct event_list *counted)
     return thread;
 }
 
-static void store_rest(void)
-{
-    rest = plan.counters.cells ? description_store_cells(THREAD_REST | THREAD_FINAL) : NULL;
-}
-
 signal_set threads_begin_first(struct thread *thread, const struct format_usage *before,
                                signal_set mask)
 {
-    store_rest();
     totals_update_process();
     if (!thread)
         return mask;
@@ -181,21 +137,8 @@ signal_set threads_begin_first(struct thread *thread, const struct format_usage 
     return begin(thread, (struct signal_view){0}, mask, false);
 }
 
-void threads_count_machine(void)
-{
-    for (size_t i = 0; !machine && i < plan.counters.list->count; i++)
-        if (plan.counters.described[i].flags & EVENT_MACHINE &&
-            plan.counters.described[i].cell != EVENT_NO_CELL)
-            machine = description_store_cells(THREAD_MACHINE);
-    if (machine)
-        counter_set_open_machine(&machine_counters, &plan.counters, &totals_counter_io,
-                                 cells_of(machine));
-}
-
 void threads_after_fork(void)
 {
-    lock = (struct lock){0};
-    machine = NULL;
     live = 1;
     thread_pool_keep_only(this_thread);
     tail_after_fork();
@@ -204,7 +147,6 @@ void threads_after_fork(void)
 
 signal_set threads_begin_forked(signal_set mask)
 {
-    store_rest();
     struct thread *thread = this_thread;
     if (!thread) {
         thread = thread_pool_take();
@@ -284,61 +226,6 @@ void threads_adopt(void *function)
         return;
     thread->start.stack_size = 0;
     threads_begin(thread);
-}
-
-void threads_update_all(bool final)
-{
-    if (!lock_take(&lock))
-        return;
-    if (this_thread)
-        totals_update_own(this_thread, final);
-    if (this_thread && final)
-        sample_thread_end(this_thread);
-    for (struct thread *thread = thread_pool_all(); thread; thread = thread->next) {
-        /* Acquire: pairs with the store in begin. */
-        if (!__atomic_load_n(&thread->tid, __ATOMIC_ACQUIRE))
-            continue;
-        if (thread != this_thread)
-            totals_update_other(thread, final);
-        if (final)
-            add_to_rest(thread);
-    }
-    if (machine) {
-        counter_set_read(&machine_counters, &totals_counter_io, cells_of(machine));
-        machine->updated = store_now();
-        machine->flags = THREAD_MACHINE | (final ? THREAD_FINAL : 0);
-    }
-    lock_give(&lock);
-}
-
-static void stop_one(struct thread *thread, enum cause cause)
-{
-    sampler_silence(thread);
-    thread->record->cause = (uint8_t)cause;
-    if (thread->signals_taken == 0)
-        thread->record->source = SOURCE_NONE;
-}
-
-void threads_stop_sampling(bool all, enum cause cause)
-{
-    static const struct timespec for_signals_under_way = {.tv_nsec = 20 * NS_PER_MS};
-    if (this_thread) {
-        stop_one(this_thread, cause);
-        sampler_stop(this_thread);
-        signal_discard_ours(signals_claimed);
-    }
-    bool any = false;
-    if (all && lock_take(&lock)) {
-        plan.no_signals = cause;
-        for (struct thread *thread = thread_pool_all(); thread; thread = thread->next)
-            if (thread != this_thread && __atomic_load_n(&thread->tid, __ATOMIC_ACQUIRE)) {
-                stop_one(thread, cause);
-                any = true;
-            }
-        lock_give(&lock);
-    }
-    if (any)
-        sys_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &for_signals_under_way);
 }
 
 void threads_resume_sampling(void)

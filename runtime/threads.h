@@ -13,9 +13,6 @@ struct thread *threads_prepare_first(const struct event_list *counted);
 signal_set threads_begin_first(struct thread *thread, const struct format_usage *before,
                                signal_set mask);
 
-/* Opens the machine-wide counters, which one process of a run holds. */
-void threads_count_machine(void);
-
 /* The same two steps in the child of a fork. */
 void threads_after_fork(void);
 signal_set threads_begin_forked(signal_set mask);
@@ -31,12 +28,6 @@ void threads_adopt(void *function);
 
 /* For a thread that exits behind libc's back; any other ends by itself. */
 void threads_end_by_hand(void);
-
-/* Brings every live thread's totals up to date. Signals must be blocked. */
-void threads_update_all(bool final);
-
-/* Stops sampling this thread, or every thread. Signals must be blocked. */
-void threads_stop_sampling(bool all, enum cause cause);
 
 /* Starts sampling this thread again. */
 void threads_resume_sampling(void);

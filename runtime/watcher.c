@@ -4,11 +4,11 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
+#include "runtime/census.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/usage.h"
 #include "runtime/sigsafe/sample/totals.h"
-#include "runtime/threads.h"
 
 enum { STACK_SIZE = 256 << 10, PATIENCE_STEPS = 20000, STEP_NS = 50000 };
 enum { ABSENT, RUNNING, DISMISSED };
@@ -52,7 +52,7 @@ static void *watch(void *unused)
         if (!plan.ended) {
             totals_disown_this_thread(&disowned);
             totals_read_process(); /* first, or the threads' later work would seem to be nobody's */
-            threads_update_all(false);
+            census_update(false);
             totals_mark_updated();
         }
         signals_restore(mask);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
@@ -17,6 +18,7 @@
 #include "report/cmd/checkup.h"
 #include "report/cmd/command.h"
 #include "report/cmd/setup.h"
+#include "report/util/memory.h"
 #include "report/util/text.h"
 
 static const struct flag_syntax syntax = {
@@ -72,6 +74,16 @@ static uint64_t limit_of(unsigned resource)
     return limit.rlim_cur;
 }
 
+static bool has_private_libraries(const char *shim)
+{
+    const char *slash = strrchr(shim, '/');
+    char *folder = slash ? memory_printf("%.*s/pmushim-lib", (int)(slash - shim), shim) : NULL;
+    bool found = folder && access(folder, R_OK) == 0;
+
+    free(folder);
+    return found;
+}
+
 static void find_parts(struct checkup *checkup, const char *sysfs)
 {
     int devices = sysfs_open(sysfs, SYSFS_PMUS);
@@ -83,9 +95,10 @@ static void find_parts(struct checkup *checkup, const char *sysfs)
     checkup->has_kprobe = faccessat(devices, "kprobe", F_OK, 0) == 0;
     checkup->tracefs = tracefs < 0 ? tracefs : 0;
     checkup->has_libpfm = vendor_available();
-    checkup->has_libunwind = unwinder != NULL;
+
     if (!shim_find(checkup->shim))
         checkup->shim[0] = '\0';
+    checkup->has_libunwind = unwinder || has_private_libraries(checkup->shim);
     if (unwinder)
         dlclose(unwinder);
     folder_close(devices);

@@ -54,6 +54,9 @@ static void put_unfinished(const struct page *page, bool running, size_t count)
     VEC_EACH (process, &page->model->processes)
         if (!first && process->ending == ENDING_NONE && process->running == running)
             first = process;
+    if (first && !running && first->thread_count &&
+        page->model->threads.at[first->first_thread].cause == CAUSE_RAW_SIGNALS)
+        state = "ends without libc, so its ending was not seen";
     if (first)
         page_line(page, INK_WARNING, "%s (pid %u) %s; totals are as last updated", first->command,
                   first->pid, state);

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import harness
-from truth import assert_totals, assert_weights, rooted_share, weight_matching
+from truth import assert_totals, assert_totals, assert_weights, rooted_share, weight_matching
 
 pytestmark = pytest.mark.full
 
@@ -66,8 +66,10 @@ def test_go_with_cgo(box, build):
 
 def test_go_pie_without_cgo(box, build):
     program = build("go-pie", "go build -buildmode=pie", "busy.go", CGO_ENABLED="0")
-    same_as_alone(box, program)
+    result, report = same_as_alone(box, program)
     assert "bypasses libc" in box.text(), "says why there are no samples"
+    assert "was killed" not in box.text()
+    assert_totals(report, result, within=0.1)
 
 
 def test_rust(box, build):

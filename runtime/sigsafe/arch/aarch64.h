@@ -60,7 +60,8 @@ static inline long arch_result(const mcontext_t *context)
 }
 
 /* The system call that the kernel has set up to be made again, or -1. One that is about to be made
- * for the first time looks the same, so those that never sleep are left out: nobody retries them. */
+ * for the first time looks the same, so those that never sleep are left out: nobody retries them.
+ */
 static inline long arch_restarted_call(const mcontext_t *context)
 {
     long number = (long)context->regs[8];

@@ -204,8 +204,8 @@ static unw_word_t caller_value(unw_cursor_t *cursor, unw_regnum_t number)
     return unwind.get_reg(cursor, number, &value) == 0 ? value : tag(BASE_UNKNOWN);
 }
 
-/* Where a table is beyond it, as one is that counts in SVE's vector length, libunwind reports a step
- * to the link register. Only then does it move the pc itself. */
+/* Where a table is beyond it, as one is that counts in SVE's vector length, libunwind reports a
+ * step to the link register. Only then does it move the pc itself. */
 static bool has_guessed(unw_cursor_t *cursor, const struct trial *trial)
 {
     return !ARCH_CALL_PUSHES && caller_value(cursor, ARCH_REGISTERS) != trial->address;

@@ -6,11 +6,10 @@ enum { NEGATE_RA_STATE = 0x2d, PACKED_SHIFT = 6, PACKED_OFFSET = 2 };
 
 /* What follows each opcode: so many bytes, a number in LEB128, or a block after its length. */
 static const char operands[1 << PACKED_SHIFT][3] = {
-    [0x01] = "4",  [0x02] = "1",  [0x03] = "2",  [0x04] = "4",  [0x05] = "nn",
-    [0x06] = "n",  [0x07] = "n",  [0x08] = "n",  [0x09] = "nn", [0x0c] = "nn",
-    [0x0d] = "n",  [0x0e] = "n",  [0x0f] = "b",  [0x10] = "nb", [0x11] = "nn",
-    [0x12] = "nn", [0x13] = "n",  [0x14] = "nn", [0x15] = "nn", [0x16] = "nb",
-    [0x2e] = "n",  [0x2f] = "nn",
+    [0x01] = "4",  [0x02] = "1",  [0x03] = "2",  [0x04] = "4",  [0x05] = "nn", [0x06] = "n",
+    [0x07] = "n",  [0x08] = "n",  [0x09] = "nn", [0x0c] = "nn", [0x0d] = "n",  [0x0e] = "n",
+    [0x0f] = "b",  [0x10] = "nb", [0x11] = "nn", [0x12] = "nn", [0x13] = "n",  [0x14] = "nn",
+    [0x15] = "nn", [0x16] = "nb", [0x2e] = "n",  [0x2f] = "nn",
 };
 
 static uint8_t take_byte(struct range *rest)

@@ -1,0 +1,24 @@
+/* What is done to all live threads at once, and the counts that belong to no one thread.
+ * Signals must be blocked for every call. */
+#ifndef PMUSHIM_RUNTIME_CENSUS_H
+#define PMUSHIM_RUNTIME_CENSUS_H
+
+#include "runtime/sigsafe/sample/thread.h"
+
+/* For each new profile, before any thread joins. */
+void census_begin(void);
+
+/* Opens the machine-wide counters, which one process of a run holds. */
+void census_count_machine(void);
+
+/* Between these, other threads may look at this one. */
+void census_join(struct thread *thread, int tid);
+void census_leave(struct thread *thread);
+
+/* Brings every live thread's totals up to date. */
+void census_update(bool final);
+
+/* Stops sampling this thread, or every thread. */
+void census_stop_sampling(bool all, enum cause cause);
+
+#endif
