@@ -1,6 +1,6 @@
 /* pmushim report: reads a run and writes it in one of the formats. */
-#include "config/cause.h"
 #include "report/cmd/command.h"
+#include "report/cmd/omissions.h"
 #include "report/cmd/output.h"
 #include "report/cmd/report_flags.h"
 #include "report/model/calls.h"
@@ -73,12 +73,9 @@ static void warn_of_omissions(const struct report_request *request, const struct
 
     if (request->format->flags & FORMAT_NOTES)
         return;
-    if (model->coverage.unfinished)
-        text_warn("%zu process%s did not finish; the text report says which",
-                  model->coverage.unfinished, text_plural(model->coverage.unfinished, "es"));
-    for (unsigned drop = 0; drop < DROP_SLOTS; drop++)
-        if (model->coverage.drops[drop])
-            text_warn("samples are missing: %s", drop_text(drop));
+    omissions_warn_of_losses(model);
+    if (request->format->flags & FORMAT_BINARY)
+        omissions_warn_of_unsampled(model);
     if (!(request->format->flags & FORMAT_ONE_EVENT))
         return;
     if (event == NO_INDEX)

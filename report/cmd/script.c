@@ -4,6 +4,7 @@
 #include "config/span.h"
 #include "report/cmd/command.h"
 #include "report/cmd/input.h"
+#include "report/cmd/omissions.h"
 #include "report/cmd/output.h"
 #include "report/util/text.h"
 
@@ -63,8 +64,6 @@ static int write_script(const struct request *request, const struct model *model
 
     if (status != STATUS_OK)
         return status;
-    if (!model->coverage.samples)
-        text_warn("there are no samples; `pmushim report` says why");
     render_script(output.file, model, &request->style);
     return output_close(&output);
 }
@@ -99,8 +98,11 @@ int cmd_script(int argc, char **argv)
     struct model model;
     unsigned lines = request.style.fields & SCRIPT_SRCLINE ? INPUT_WANT_LINES : 0U;
     status = input_load(&request.input, INPUT_WANT_INLINES | lines, &model);
-    if (status == STATUS_OK)
+    if (status == STATUS_OK) {
+        omissions_warn_of_losses(&model);
+        omissions_warn_of_unsampled(&model);
         status = write_script(&request, &model);
+    }
     model_free(&model);
     return status;
 }

@@ -59,12 +59,32 @@ static void render(const struct model *model, unsigned choice)
         .width = 80,
     };
     FILE *out = fopen("/dev/null", "we");
+    /* Compressing is slow, so only some inputs get every format. */
+    bool every = choice / 8 % 8 == 0;
 
     for (const struct output_format *format = output_formats; format->name; format++)
-        format->render(out, model, &options);
-    render_script(out, model, &(struct script_style){.fields = SCRIPT_DEFAULT});
-    render_difference(out, model);
+        if (every || (!(format->flags & FORMAT_BINARY) && format->render != render_html))
+            format->render(out, model, &options);
+    if (every) {
+        render_script(out, model, &(struct script_style){.fields = SCRIPT_DEFAULT});
+        render_difference(out, model);
+    }
     fclose(out);
+}
+
+/* The input must not choose files for the test to open. */
+static void name_without_files(struct model *model)
+{
+    enum binary_kind *kinds = memory_zeroed(model->modules.count, sizeof *kinds);
+
+    for (size_t i = 0; i < model->modules.count; i++) {
+        kinds[i] = model->modules.at[i].id.kind;
+        model->modules.at[i].id.kind = BINARY_NONE;
+    }
+    model_name(model, &(struct naming){0});
+    for (size_t i = 0; i < model->modules.count; i++)
+        model->modules.at[i].id.kind = kinds[i];
+    free(kinds);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -77,12 +97,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     make_profile(&profile, data, size);
     VEC_PUSH(&recording.profiles, profile);
     if (model_load(&model, &recording, &(struct filter){.hide_kernel = size & 4}) == 0) {
-        /* The input must not choose files for the test to open. */
-        VEC_EACH (module, &model.modules)
-            module->id.kind = BINARY_NONE;
-        model_name(&model, &(struct naming){0});
+        name_without_files(&model);
         render(&model, (unsigned)size);
-        model.filter.counters_only = true;
         timeline_visit(&model, &(struct timeline_visitor){count_sample, NULL, &samples});
         if (samples != model.coverage.samples)
             abort();

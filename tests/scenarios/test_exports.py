@@ -55,6 +55,15 @@ def test_script_fields(one_box):
     assert refused.status == 2 and 'no "cpu"' in refused.stderr
 
 
+@pytest.mark.parametrize("command", [["script"], ["report", "--format", "perfetto"]])
+def test_samples_alone_do_not_pass_for_the_whole(one_box, command):
+    one_box.check("sh", "-c", "$0 0.1; $0 0.4 unseen", one_box.program("burn"), preload=True)
+    report = one_box.report()
+    if report.json["coverage"]["sampled_ns"] > 0.5 * report.cpu_ns:
+        pytest.skip("the unseen thread was sampled")
+    assert "samples cover" in one_box.check(one_box.pmushim, *command, "-o", "out").stderr
+
+
 def test_csv_has_the_rows_of_the_report(box):
     record(box)
     rows = list(csv.DictReader(io.StringIO(export(box, "csv").read_text())))
