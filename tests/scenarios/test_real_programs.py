@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import harness
-from truth import assert_totals, assert_totals, assert_weights, rooted_share, weight_matching
+from truth import assert_totals, assert_weights, rooted_share, weight_matching
 
 pytestmark = pytest.mark.full
 
