@@ -33,7 +33,7 @@ def check_behaviour(box, name, **options):
 
 def check_profiled(box, name, burn_scale=1, **settings):
     check_behaviour(box, name, preload=True, **settings)
-    stacks = parse_folded(box.check(box.pmushim, "report", "--format", "folded").stdout)
+    stacks = parse_folded(box.check(box.pmushim, "report", "-K", "--format", "folded").stdout)
     seconds = sum(weight for frames, weight in stacks if "burn_cpu" in frames) / 1e6
     burned = declared(name, "burns", 0.2) * burn_scale
     # A shortened burn is a few ticks, so it shows only that sampling went on.

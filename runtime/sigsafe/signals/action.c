@@ -45,10 +45,10 @@ static void show(struct signal_action *action, uint64_t entry, signal_set mask)
         action->disposition == SIG_DFL && action->flags & SA_RESETHAND && entry & ENTRY_IN_FORCE;
     if (action->handler != enter_host_handler && !was_reset)
         return;
-    struct signal_action host = unpack(entry, mask & signals_claimed);
+    struct signal_action host = unpack(entry, mask & ~SIGNALS_UNBLOCKABLE);
     action->handler = was_reset ? action->handler : host.handler;
     action->flags = (action->flags & ~(unsigned long)SA_SIGINFO) | (host.flags & SA_SIGINFO);
-    action->mask |= host.mask;
+    action->mask = host.mask;
 }
 
 long signal_action_change(signal_action_route *route, int signal,
@@ -75,7 +75,7 @@ long signal_action_change(signal_action_route *route, int signal,
         ours = *action;
         ours.handler = enter_host_handler;
         ours.flags |= SA_SIGINFO;
-        ours.mask &= ~signals_claimed;
+        ours.mask = ~(signal_set)0;
         action = &ours;
     } else {
         entries[signal] &=

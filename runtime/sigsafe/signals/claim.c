@@ -145,20 +145,20 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 {
     (void)signal;
     struct signal_action action;
-    if (signal_is_ours(info)) {
-        client->on_ours(info, context);
-        if (overlap_take(&action, info))
-            signal_deliver_late(&action, info, context, __builtin_return_address(0));
-        else
-            overlap_repeat_ring_wait(context);
-        return;
-    }
     siginfo_t other;
+    bool is_ours = signal_is_ours(info);
+    if (is_ours)
+        client->on_ours(info, context);
     if (overlap_take(&action, &other)) {
-        signal_deliver_late(&action, &other, context, NULL);
-        signals_block();
+        if (!is_ours)
+            send_again(info, true); /* One frame can carry only one signal. */
+        *info = other;
+        signal_deliver_late(&action, info, context, __builtin_return_address(0));
+    } else if (is_ours) {
+        overlap_repeat_ring_wait(context);
+    } else {
+        pass_on(info, context, __builtin_return_address(0));
     }
-    pass_on(info, context, __builtin_return_address(0));
 }
 
 bool signal_claim(int signal, const struct signal_client *new_client)

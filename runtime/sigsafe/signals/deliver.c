@@ -16,7 +16,7 @@ enum {
 struct delivery {
     signal_handler *handler;
     signal_set also_blocked; /* what the host blocks for this handler */
-    signal_set real_mask;    /* to be set first, unless it is SIGNALS_UNBLOCKABLE */
+    signal_set real_mask;
 };
 
 static void run(const struct delivery *delivery, int signal, siginfo_t *info, ucontext_t *context)
@@ -48,7 +48,7 @@ static bool is_alone_on_our_stack(const ucontext_t *context, const void *trampol
 {
     return signal_stacks && range_holds(signal_stacks->ours, (uintptr_t)context, 1) &&
            !range_holds(signal_stacks->ours, arch_register(&context->uc_mcontext, ARCH_SP), 1) &&
-           trampoline && arch_is_signal_return(trampoline);
+           arch_is_signal_return(trampoline);
 }
 
 /* Copies the signal frame to the host's stack and carries on there, which leaves ours free for the
@@ -76,31 +76,32 @@ static void move(const struct delivery *delivery, bool wants_alternate, siginfo_
     arch_enter_handler(info->si_signo, info, context, run_moved, frame + distance, trampoline);
 }
 
-void signal_deliver(const struct signal_action *action, int signal, siginfo_t *info,
-                    ucontext_t *context, void *trampoline)
-{
-    struct delivery delivery = {action->handler, action->mask, SIGNALS_UNBLOCKABLE};
-    /* Whoever read this handler behind libc's back may call it with anything, or with nothing. */
-    if (!context || !arch_is_signal_return(trampoline)) {
-        action->handler(signal, info, context);
-        return;
-    }
-    if (overlap_put_aside(action, info, context))
-        return;
-    move(&delivery, action->flags & SA_ONSTACK, info, context, trampoline);
-    run(&delivery, signal, info, context);
-}
-
-void signal_deliver_late(const struct signal_action *action, siginfo_t *info, ucontext_t *context,
-                         void *trampoline)
+static void deliver(const struct signal_action *action, siginfo_t *info, ucontext_t *context,
+                    void *trampoline)
 {
     signal_set blocked =
         action->mask | (action->flags & SA_NODEFER ? 0 : SIGNAL_BIT(info->si_signo));
     signal_set real = signal_mask_interrupted(context) | (blocked & ~signals_claimed);
     struct delivery delivery = {action->handler, blocked, real & ~SIGNALS_UNBLOCKABLE};
-    overlap_interrupt_call(action, context);
     move(&delivery, action->flags & SA_ONSTACK, info, context, trampoline);
     run(&delivery, info->si_signo, info, context);
+}
+
+void signal_deliver(const struct signal_action *action, int signal, siginfo_t *info,
+                    ucontext_t *context, void *trampoline)
+{
+    /* Whoever read this handler behind libc's back may call it with anything, or with nothing. */
+    if (!context || !arch_is_signal_return(trampoline))
+        action->handler(signal, info, context);
+    else if (!overlap_put_aside(action, info, context))
+        deliver(action, info, context, trampoline);
+}
+
+void signal_deliver_late(const struct signal_action *action, siginfo_t *info, ucontext_t *context,
+                         void *trampoline)
+{
+    overlap_interrupt_call(action, context);
+    deliver(action, info, context, trampoline);
 }
 
 void signal_deliver_to_libc(signal_handler *handler, siginfo_t *info, ucontext_t *context)

@@ -1,5 +1,6 @@
 /* Runs a handler of the host's from within one of ours, as the kernel would have run it.
- * trampoline is where our handler returns to. These may return through the signal frame instead. */
+ * trampoline is where our handler returns to. These may return through the signal frame instead.
+ * Every signal is blocked on entry, so that the kernel piles no further frames on our stack. */
 #ifndef PMUSHIM_SIGNALS_DELIVER_H
 #define PMUSHIM_SIGNALS_DELIVER_H
 
@@ -7,12 +8,11 @@
 
 #include "runtime/sigsafe/kernel/signal_set.h"
 
-/* The kernel has applied the action's mask, but for the claimed signals. */
+/* For a signal that the kernel delivered with the host's own flags. */
 void signal_deliver(const struct signal_action *action, int signal, siginfo_t *info,
                     ucontext_t *context, void *trampoline);
 
-/* For a signal that the kernel delivered under our action rather than the host's. Every signal is
- * blocked. With no trampoline, the handler runs on this stack, and this returns. */
+/* For a signal that the kernel delivered under our action rather than the host's. */
 void signal_deliver_late(const struct signal_action *action, siginfo_t *info, ucontext_t *context,
                          void *trampoline);
 

@@ -4,6 +4,7 @@
 #include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/signals/claim.h"
+#include "runtime/sigsafe/signals/stack.h"
 
 /* libc blocks and unblocks its own two signals as it pleases. */
 #define NO_WITNESS (SIGNALS_UNBLOCKABLE | SIGNAL_BIT(32) | SIGNAL_BIT(33) | signals_claimed)
@@ -129,7 +130,7 @@ bool signal_mask_release(ucontext_t *context)
 
 void signal_mask_begin_wait(const void *mask)
 {
-    if (!mask || !self.view.hidden || memory_is_bad(mask, sizeof(signal_set)))
+    if (!mask || (!signal_stack_is_ordinary(mask) && memory_is_bad(mask, sizeof(signal_set))))
         return;
     self.waiting_mask = signal_set_of(mask);
     self.waiting = true;
