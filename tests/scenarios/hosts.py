@@ -33,7 +33,8 @@ def check_behaviour(box, name, **options):
 
 def check_profiled(box, name, burn_scale=1, **settings):
     check_behaviour(box, name, preload=True, **settings)
-    stacks = parse_folded(box.check(box.pmushim, "report", "-K", "--format", "folded").stdout)
+    folded = box.check(box.pmushim, "report", "-K", "--no-inline", "--format", "folded")
+    stacks = parse_folded(folded.stdout)
     seconds = sum(weight for frames, weight in stacks if "burn_cpu" in frames) / 1e6
     burned = declared(name, "burns", 0.2) * burn_scale
     # A shortened burn is a few ticks, so it shows only that sampling went on.
