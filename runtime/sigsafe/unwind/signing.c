@@ -5,7 +5,7 @@
 enum { NEGATE_RA_STATE = 0x2d, PACKED_SHIFT = 6, PACKED_OFFSET = 2 };
 
 /* What follows each opcode: so many bytes, a number in LEB128, or a block after its length. */
-static const char operands[1 << PACKED_SHIFT][3] = {
+static const char *const operands[1 << PACKED_SHIFT] = {
     [0x01] = "4",  [0x02] = "1",  [0x03] = "2",  [0x04] = "4",  [0x05] = "nn", [0x06] = "n",
     [0x07] = "n",  [0x08] = "n",  [0x09] = "nn", [0x0c] = "nn", [0x0d] = "n",  [0x0e] = "n",
     [0x0f] = "b",  [0x10] = "nb", [0x11] = "nn", [0x12] = "nn", [0x13] = "n",  [0x14] = "nn",
@@ -29,7 +29,7 @@ static uint64_t take_number(struct range *rest)
 
 static void skip(struct range *rest, const char *fields)
 {
-    for (; *fields; fields++) {
+    for (; fields && *fields; fields++) {
         uint64_t size = *fields > '9' ? take_number(rest) : (uint64_t)(*fields - '0');
         if (*fields != 'n')
             rest->start += MIN(size, rest->end - rest->start);
