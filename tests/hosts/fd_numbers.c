@@ -3,7 +3,7 @@
 #include "host.h"
 #include <sys/select.h>
 
-enum { THREADS = 300, FILES = 900 };
+enum { THREADS = 300, FILES = 896 }; /* counters may take the last eighth of a limit of 1,024 */
 static pthread_barrier_t gate;
 
 static void *waiter(void *arg)
