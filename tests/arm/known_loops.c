@@ -1,0 +1,33 @@
+/* Usage: known_loops MILLIONS...
+ * Starts a thread for each argument, named loop-MILLIONS, that runs so many instructions. */
+#include "tests/hosts/host.h"
+
+KEEP_FRAME static void count_down(long instructions)
+{
+    long rounds = instructions / 2;
+#ifdef __aarch64__
+    __asm__ volatile("1: subs %0, %0, 1\n b.ne 1b" : "+r"(rounds) : : "cc");
+#else
+    __asm__ volatile("1: dec %0\n jnz 1b" : "+r"(rounds) : : "cc");
+#endif
+}
+
+static void *work(void *millions)
+{
+    char name[16];
+    snprintf(name, sizeof name, "loop-%s", (char *)millions);
+    pthread_setname_np(pthread_self(), name);
+    count_down(strtol(millions, NULL, 10) * 1000000);
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    pthread_t threads[8];
+    CHECK(argc <= COUNT(threads));
+    for (int i = 1; i < argc; i++)
+        threads[i] = start_thread(work, argv[i]);
+    for (int i = 1; i < argc; i++)
+        join_thread(threads[i]);
+    return 0;
+}
