@@ -10,8 +10,9 @@
 #define FORMAT_VERSION 1
 #define FORMAT_PROFILE_SUFFIX ".pmu"
 #define FORMAT_LEDGER_SUFFIX ".ledger"
-#define FORMAT_FALLBACK_PREFIX "pmushim-" /* $TMPDIR/pmushim-UID stands in for the output folder   \
-                                           */
+#define FORMAT_FALLBACK_PREFIX                                                                     \
+    "pmushim-" /* $TMPDIR/pmushim-UID stands in for the output folder                              \
+                */
 
 enum {
     FORMAT_MAX_SAMPLED = 32,  /* sampled events in one file */

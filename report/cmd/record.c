@@ -3,6 +3,7 @@
 
 #include "report/cmd/child.h"
 #include "report/cmd/command.h"
+#include "report/cmd/keep_names.h"
 #include "report/cmd/obstacle.h"
 #include "report/cmd/setup.h"
 #include "report/util/text.h"
@@ -17,23 +18,21 @@ static const struct flag_syntax syntax = {
             {NULL, 'g', .help = "record call graphs, which is the default"}},
 };
 
-static bool has_profile(const struct settings *settings)
+static bool has_profile(const char *run)
 {
-    char *run = memory_printf("%s/%s", settings->output, settings->run);
     struct path_list profiles = {0};
 
     folder_list(&profiles, run, "*" FORMAT_PROFILE_SUFFIX, 1);
     bool found = profiles.count > 0;
     path_list_free(&profiles);
-    free(run);
     return found;
 }
 
-static void say_where(const struct setup *setup, bool explained)
+static void say_where(const struct setup *setup, const char *run, bool explained)
 {
     const struct settings *settings = &setup->settings;
     const char *output = settings->output;
-    bool stored = has_profile(settings);
+    bool stored = has_profile(run);
     bool plain = !strpbrk(output, " \t\"$&;<>|()*?");
     struct path_list fallbacks = {0};
 
@@ -75,7 +74,10 @@ static int record(struct setup *setup)
     if (!child_start(&child, command))
         return child.status;
     child_wait(&child, NO_DEADLINE);
-    say_where(setup, explained);
+    char *run = memory_printf("%s/%s", setup->settings.output, setup->settings.run);
+    keep_names(run);
+    say_where(setup, run, explained);
+    free(run);
     return child_pass_status(&child);
 }
 

@@ -188,9 +188,10 @@ struct model {
 int model_load(struct model *model, struct recording *recording, const struct filter *filter);
 
 struct naming {
-    const char *symfs; /* or NULL */
-    bool inlines;      /* give inlined functions frames of their own */
-    bool lines;        /* find files and lines */
+    const char *symfs;     /* or NULL */
+    bool inlines;          /* give inlined functions frames of their own */
+    bool lines;            /* find files and lines */
+    bool only_users_files; /* leave the kernel and the system's programs unnamed */
     /* May be NULL. Called from any thread, as each module is begun. */
     void (*progress)(const char *module, size_t index, size_t count);
 };

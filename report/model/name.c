@@ -50,6 +50,17 @@ static void plan_jobs(struct namer *namer)
         namer->jobs.count--;
 }
 
+static bool is_users_file(const struct module *module)
+{
+    const char *path = module->path;
+    bool is_systems = strncmp(path, "/lib", strlen("/lib")) == 0 ||
+                      (strncmp(path, "/usr/", strlen("/usr/")) == 0 &&
+                       strncmp(path, "/usr/local/", strlen("/usr/local/")) != 0 &&
+                       strncmp(path, "/usr/src/", strlen("/usr/src/")) != 0);
+
+    return path[0] == '/' && !is_systems && !(module->flags & MODULE_SHIM);
+}
+
 static void run_job(void *context, size_t index)
 {
     const struct namer *namer = context;
@@ -57,7 +68,7 @@ static void run_job(void *context, size_t index)
     struct job *job = &namer->jobs.at[index];
     struct module *module = &namer->model->modules.at[job->module];
 
-    if (module->id.kind == BINARY_NONE)
+    if (module->id.kind == BINARY_NONE || (naming->only_users_files && !is_users_file(module)))
         return;
     if (naming->progress)
         naming->progress(module->name, index, namer->jobs.count);
@@ -65,7 +76,8 @@ static void run_job(void *context, size_t index)
     if (!stored_names_find(namer->stored, module, &job->names))
         names_find(&job->names, &module->id,
                    &(struct name_search){naming->symfs, naming->inlines || naming->lines});
-    module->named = !job->names.problem;
+    module->named = !job->names.problem ||
+                    stored_names_find_ranges(&namer->model->recording, module, &job->names);
 }
 
 static uint32_t add_function(struct namer *namer, struct function function)
@@ -182,10 +194,13 @@ void model_name(struct model *model, const struct naming *naming)
     VEC_EACH (job, &namer.jobs) {
         VEC_EACH (place, &job->names.places)
             name_location(&namer, job->module, place);
+        const struct module *module = &model->modules.at[job->module];
         if (job->names.problem)
             store_note(model,
-                       memory_printf("no names for %s: %s", model->modules.at[job->module].path,
-                                     job->names.problem));
+                       memory_printf(module->named
+                                         ? "only the function names that record kept for %s: %s"
+                                         : "no names for %s: %s",
+                                     module->path, job->names.problem));
         names_free(&job->names);
     }
     json_decref(namer.stored);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "report/util/file.h"
 #include "report/util/text.h"
 
 static char *module_key(const struct module *module)
@@ -32,14 +33,32 @@ static json_t *dump_location(const struct model *model, const struct location *l
                      lines);
 }
 
-char *stored_names_dump(const struct model *model)
+static json_t *dump_range(const struct model *model, const struct location *location)
 {
+    const struct function *function =
+        &model->functions.at[model->frames.at[location->first_frame].function];
+
+    return json_pack("[IIs?]", (json_int_t)location->start, (json_int_t)location->size,
+                     function->kind == FUNCTION_NAMED ? function->name : NULL);
+}
+
+static bool is_first_in_range(struct map *seen, const struct location *location)
+{
+    uint32_t count = seen->count;
+
+    return location->size &&
+           map_intern(seen, (uint64_t)location->module << 48 ^ location->start, count) == count;
+}
+
+static char *dump(const struct model *model, bool by_range)
+{
+    struct map seen = {0};
     json_t *stored = json_object();
     json_t **places = memory_zeroed(model->modules.count, sizeof(json_t *));
 
     VEC_EACH (location, &model->locations) {
         const struct module *module = &model->modules.at[location->module];
-        if (!module->named)
+        if (!module->named || (by_range && !is_first_in_range(&seen, location)))
             continue;
         if (!places[location->module]) {
             char *key = module_key(module);
@@ -47,15 +66,27 @@ char *stored_names_dump(const struct model *model)
             json_object_set(stored, key, places[location->module]);
             free(key);
         }
-        json_array_append_new(places[location->module], dump_location(model, location));
+        json_array_append_new(places[location->module], by_range ? dump_range(model, location)
+                                                                 : dump_location(model, location));
     }
 
-    char *text = json_dumps(stored, JSON_COMPACT);
+    char *text = by_range && !seen.count ? NULL : json_dumps(stored, JSON_COMPACT);
+    map_free(&seen);
     for (size_t i = 0; i < model->modules.count; i++)
         json_decref(places[i]);
     free(places);
     json_decref(stored);
     return text;
+}
+
+char *stored_names_dump(const struct model *model)
+{
+    return dump(model, false);
+}
+
+char *stored_names_dump_ranges(const struct model *model)
+{
+    return dump(model, true);
 }
 
 static uint64_t number_at(const json_t *array, size_t index)
@@ -97,4 +128,41 @@ bool stored_names_find(const json_t *stored, const struct module *module, struct
             fill_place(&names->places.at[at], place);
     }
     return places != NULL;
+}
+
+static void fill_range(struct names *names, const json_t *range)
+{
+    uint64_t start = number_at(range, 0), size = number_at(range, 1);
+    const char *name = text_at(range, 2) ? pool_text(&names->texts, text_at(range, 2)) : NULL;
+
+    for (size_t at = names_first_from(names, start);
+         at < names->places.count && names->places.at[at].address - start < size; at++) {
+        struct place *place = &names->places.at[at];
+        place->start = start;
+        place->size = size;
+        place->name = name;
+    }
+}
+
+bool stored_names_find_ranges(const struct recording *recording, const struct module *module,
+                              struct names *names)
+{
+    char *key = module_key(module);
+    bool found = false;
+
+    VEC_EACH (path, &recording->kept_names) {
+        struct stat status;
+        int fd = file_open_regular(*path, &status);
+        FILE *file = fd >= 0 ? fdopen(fd, "r") : NULL;
+        json_t *stored = file ? json_loadf(file, 0, NULL) : NULL;
+        const json_t *ranges = json_object_get(stored, key);
+        for (size_t i = 0; i < json_array_size(ranges); i++)
+            fill_range(names, json_array_get(ranges, i));
+        found |= ranges != NULL;
+        json_decref(stored);
+        if (file)
+            fclose(file);
+    }
+    free(key);
+    return found;
 }

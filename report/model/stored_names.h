@@ -14,4 +14,12 @@ char *stored_names_dump(const struct model *model);
 /* Fills names from the parsed text, which may be NULL. Returns false if it lacks the module. */
 bool stored_names_find(const json_t *stored, const struct module *module, struct names *names);
 
+/* The names that `record` keeps are smaller: for each module, an array of [start, size, name].
+ * Returns their text, for free(), or NULL if no module was named. */
+char *stored_names_dump_ranges(const struct model *model);
+
+/* Fills names from the recording's files of those. Returns false if none has the module. */
+bool stored_names_find_ranges(const struct recording *recording, const struct module *module,
+                              struct names *names);
+
 #endif

@@ -117,6 +117,16 @@ static void add_ledgers(struct recording *recording, const char *folder)
     path_list_free(&files);
 }
 
+static void add_kept_names(struct recording *recording, const char *folder)
+{
+    struct path_list files = {0};
+
+    folder_list(&files, folder, "*" KEPT_NAMES_SUFFIX, SIZE_MAX);
+    VEC_EACH (file, &files)
+        VEC_PUSH(&recording->kept_names, memory_printf("%s", *file));
+    path_list_free(&files);
+}
+
 struct reading {
     struct path_list files;
     struct profile *profiles;
@@ -178,6 +188,7 @@ static void read_run(struct recording *recording, const struct run *run, const c
     VEC_PUSH(&recording->runs, memory_printf("%s", run->name));
     if (!run->stray)
         add_profiles(recording, run->folder, NULL);
+    add_kept_names(recording, run->folder);
     for (size_t i = first; i < recording->profiles.count && !*output; i++)
         output = profile_info(&recording->profiles.at[i], INFO_OUTPUT);
     if (*output)
@@ -259,6 +270,9 @@ void recording_free(struct recording *recording)
         free(*run);
     VEC_EACH (note, &recording->notes)
         free(*note);
+    VEC_EACH (path, &recording->kept_names)
+        free(*path);
+    free(recording->kept_names.at);
     free(recording->profiles.at);
     free(recording->runs.at);
     free(recording->notes.at);

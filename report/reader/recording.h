@@ -4,6 +4,8 @@
 
 #include "report/reader/profile.h"
 
+#define KEPT_NAMES_SUFFIX ".names"
+
 struct run_choice {
     const char *path; /* an output folder, a run's own folder, one profile or a pack */
     const char *run;  /* a run's name, or NULL for the newest */
@@ -19,6 +21,7 @@ struct recording {
     VEC(char *) notes;               /* lines for the user */
     struct format_overflow overflow; /* of all the ledgers */
     char *names;                     /* of a pack: see model/stored_names.h */
+    VEC(char *) kept_names;          /* the files that record left: see model/stored_names.h */
     char *error;                     /* why recording_open failed */
 };
 

@@ -63,7 +63,7 @@ def spread(values):
 
 
 def show(title, unit, scale, ours, others, target=None, against=None):
-    """Prints medians with quartiles. The target bounds our ratio to `against`, or our own figure."""
+    """Prints medians with quartiles. The target bounds our ratio to `against`, or our figure."""
     print(f"{title}, {unit}")
     for name, values in {"pmushim": ours, **others}.items():
         print(f"  {name:12} {spread([value * scale for value in values])}")
@@ -92,7 +92,8 @@ def stall():
 
 
 def start():
-    took = interleaved(200, alone=lambda: elapsed(ALONE, "true"), ours=lambda: elapsed(SHIM, "true"),
+    took = interleaved(200, alone=lambda: elapsed(ALONE, "true"),
+                       ours=lambda: elapsed(SHIM, "true"),
                        gperftools=lambda: elapsed(GPERFTOOLS, "true"))
     others = {"gperftools": less(took["gperftools"], took["alone"]),
               "perf": less([elapsed(PERF, "true") for _ in range(3)], took["alone"])}

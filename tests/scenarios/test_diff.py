@@ -61,6 +61,18 @@ def test_a_pack_keeps_the_names_of_a_binary_that_is_rebuilt(one_box):
     assert "app is compared as a whole" in one_box.tool("diff", "run-O1", "run-O2").stdout
 
 
+def test_record_keeps_the_names_of_a_binary_that_is_rebuilt(one_box):
+    box = one_box
+    for level, second in (("-O1", 0.3), ("-O2", 0.9)):
+        box.check(need("gcc"), level, "-D_GNU_SOURCE", f"-I{ROOT}", "-pthread",
+                  ROOT / "tests/programs/two_halves.c", "-o", "app")
+        box.check(box.pmushim, "record", "--", "./app", 0.3, second)
+    rows = changes(box)
+    assert rows["do_second"]["change"] == pytest.approx(600_000, rel=0.1)
+    assert not rows["do_first"]["beyond_noise"]
+    assert "has changed since the run" in box.text("--all")
+
+
 @pytest.mark.parametrize("arguments", [
     ["--fail-above", "0.2"], ["--fail-above", "-5%"], ["--fail-above", "much"], ["a", "b", "c"],
     ["--run", "a"], ["--format", "pprof"], ["--all"]])
