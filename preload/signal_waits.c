@@ -4,7 +4,7 @@
 #include <sys/select.h>
 
 #include "preload/raw.h"
-#include "runtime/sigsafe/signals/claim.h"
+#include "runtime/signal_wait.h"
 #include "runtime/sigsafe/signals/mask.h"
 
 EXPORT int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout,
@@ -91,33 +91,31 @@ int bsd_sigpause(int mask)
     return __sigpause(mask, false);
 }
 
-/* One of ours can be pending only where the host has blocked it behind libc's back. */
-static int wait_for_theirs(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
+static int by_libc(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
-    siginfo_t own;
-    int signal;
-    info = info ? info : &own;
-    do
-        signal = NEXT(sigtimedwait)(set, info, timeout);
-    while (signal > 0 && signal_is_ours(info));
-    return signal;
+    return NEXT(sigtimedwait)(set, info, timeout);
+}
+
+static int by_syscall(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
+{
+    return (int)raw_pass(SYS_REQUEST(SYS_rt_sigtimedwait, set, info, timeout, sizeof(signal_set)));
 }
 
 EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
-    return wait_for_theirs(set, info, timeout);
+    return signal_wait(by_libc, set, info, timeout);
 }
 
 EXPORT int sigwaitinfo(const sigset_t *set, siginfo_t *info)
 {
-    return wait_for_theirs(set, info, NULL);
+    return signal_wait(by_libc, set, info, NULL);
 }
 
 EXPORT int sigwait(const sigset_t *set, int *signal)
 {
     int result;
     do
-        result = (int)from_libc(wait_for_theirs(set, NULL, NULL));
+        result = (int)from_libc(signal_wait(by_libc, set, NULL, NULL));
     while (result == -EINTR);
     if (result > 0)
         *signal = result;
@@ -126,12 +124,8 @@ EXPORT int sigwait(const sigset_t *set, int *signal)
 
 long raw_sigtimedwait(const struct sys_request *call)
 {
-    siginfo_t own;
-    struct sys_request with_info = *call;
-    with_info.argument[1] = call->argument[1] ? call->argument[1] : (long)&own;
-    long signal;
-    do
-        signal = raw_pass(&with_info);
-    while (signal > 0 && signal_is_ours((void *)with_info.argument[1]));
-    return signal;
+    const long *argument = call->argument;
+    if (argument[3] != sizeof(signal_set))
+        return raw_pass(call);
+    return signal_wait(by_syscall, (void *)argument[0], (void *)argument[1], (void *)argument[2]);
 }

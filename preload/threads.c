@@ -20,7 +20,7 @@ static int start_c11(void *thread)
     return ((thrd_start_t)call.function)(call.argument);
 }
 
-/* A thread that we cannot measure must still inherit the mask that the host believes in. */
+/* A new thread starts with the host's mask made real, since it has no view of its own yet. */
 static int finish(struct thread *thread, signal_set revealed, int error)
 {
     if (thread && error)
@@ -33,7 +33,7 @@ EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
                           void *(*function)(void *), void *argument)
 {
     struct thread *thread = threads_prepare(attributes, function, argument);
-    signal_set revealed = thread ? 0 : signal_mask_reveal();
+    signal_set revealed = signal_mask_reveal();
     return finish(thread, revealed,
                   NEXT(pthread_create)(id, attributes, thread ? start_posix : function,
                                        thread ? thread : argument));
@@ -42,7 +42,7 @@ EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
 EXPORT int thrd_create(thrd_t *id, thrd_start_t function, void *argument)
 {
     struct thread *thread = threads_prepare(NULL, function, argument);
-    signal_set revealed = thread ? 0 : signal_mask_reveal();
+    signal_set revealed = signal_mask_reveal();
     return finish(thread, revealed,
                   NEXT(thrd_create)(id, thread ? start_c11 : function, thread ? thread : argument));
 }

@@ -16,6 +16,7 @@ enum {
     COLD_THREAD_SIGNALS = 2,
     /* So many signals with no register changed: the event is one that our own signal raises. */
     ECHO_LIMIT = 20000,
+    WORTH_A_RING_NS = 1000000, /* of CPU time used */
 
 };
 
@@ -165,7 +166,7 @@ static void take_timer_sample(struct visit *visit)
     sampler->met_tick |= !sampler->total;
     walk_stack(visit);
     store(visit, (size_t)plan.cpu, weight, NULL, 0);
-    if (sampler->wants_ring)
+    if (sampler->wants_ring && sampler->total >= WORTH_A_RING_NS)
         sampler_move_to_ring(visit->thread);
 }
 

@@ -15,6 +15,7 @@ static THREAD_LOCAL volatile struct {
     signal_set ever_held;
     signal_set waiting_mask;
     bool waiting;
+    unsigned handlers_entered;
     int borrower; /* the child of vfork that last had the host's state made real */
 } self;
 
@@ -151,7 +152,13 @@ struct signal_mask_frame signal_mask_enter_handler(signal_set also_blocked, ucon
     set_view(hidden_when_interrupted(context) | also_blocked, 0);
     signal_set_store(&context->uc_sigmask, real | hidden);
     self.waiting = false;
+    self.handlers_entered++;
     return frame;
+}
+
+unsigned signal_mask_handlers_entered(void)
+{
+    return self.handlers_entered;
 }
 
 void signal_mask_leave_handler(const struct signal_mask_frame *frame, ucontext_t *context)

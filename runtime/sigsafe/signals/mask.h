@@ -49,6 +49,9 @@ struct signal_mask_frame {
 struct signal_mask_frame signal_mask_enter_handler(signal_set also_blocked, ucontext_t *context);
 void signal_mask_leave_handler(const struct signal_mask_frame *frame, ucontext_t *context);
 
+/* How many times this thread has entered one. */
+unsigned signal_mask_handlers_entered(void);
+
 /* Blocks for real what the host believes blocked, for a child to inherit; and undoes that. */
 signal_set signal_mask_reveal(void);
 void signal_mask_conceal(signal_set revealed);

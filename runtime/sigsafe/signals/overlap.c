@@ -4,13 +4,8 @@
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/signals/claim.h"
 
-/* Only our handler has these and the faults blocked, while other signals get through. */
+/* Only our handler has these blocked while other signals get through. */
 #define HANDLER_MARK (SIGNAL_BIT(32) | SIGNAL_BIT(33) | SIGNAL_BIT(SIGNAL_TIMER))
-
-/* A fault inside our handler is not the host's to handle. */
-#define FAULTS                                                                                     \
-    (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) |          \
-     SIGNAL_BIT(SIGSYS))
 
 enum { INFO_IN_USE = 48 }; /* the kernel leaves the rest of a siginfo zero */
 
@@ -34,7 +29,7 @@ static const uint16_t restartable[] = {
 
 bool overlap_admit(int signal)
 {
-    signal_set bit = SIGNAL_BIT(signal) & ~(FAULTS | HANDLER_MARK);
+    signal_set bit = SIGNAL_BIT(signal) & ~HANDLER_MARK;
     return bit & ~atomic_fetch_or(&admitted, bit);
 }
 
@@ -47,7 +42,7 @@ bool overlap_put_aside(const struct signal_action *action, const siginfo_t *info
                        ucontext_t *context)
 {
     signal_set mask = signal_set_of(&context->uc_sigmask);
-    if ((mask & (HANDLER_MARK | FAULTS)) != (HANDLER_MARK | FAULTS))
+    if ((mask & (HANDLER_MARK | SIGNAL_BIT(info->si_signo))) != HANDLER_MARK)
         return false;
     aside.action = *action;
     memcpy(aside.info, info, sizeof aside.info);
