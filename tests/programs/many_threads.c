@@ -44,8 +44,11 @@ int main(int argc, char **argv)
         join_thread(threads[i]);
     free(threads);
 
-    struct rusage usage;
-    CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
-    printf("%ld\n", usage.ru_maxrss);
+    /* Not ru_maxrss, which includes the memory of whatever was forked to start this program. */
+    char status[4096] = "";
+    CHECK(read(open("/proc/self/status", O_RDONLY), status, sizeof status - 1) > 0);
+    const char *peak = strstr(status, "VmHWM:");
+    CHECK(peak);
+    printf("%ld\n", strtol(peak + strlen("VmHWM:"), NULL, 10));
     return 0;
 }
