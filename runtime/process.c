@@ -90,7 +90,7 @@ static void start_measuring(char *const *envp)
     sampling_plan(&settings, &sampled);
     struct thread *thread = threads_prepare_first(&counted);
     begin_profile(is_first ? PROCESS_FIRST : 0);
-    if (!inherited.is_descendant)
+    if (is_first) /* again after an exec, which closes them */
         census_count_machine();
     watcher_plan(settings.interval_ns, inherited.origin);
     load_libraries();

@@ -117,6 +117,13 @@ def test_machine_wide_events_are_counted_once_a_run(root_box):
             == pytest.approx(values([outside])["msr/tsc/"] / outside["event-runtime"], rel=0.05))
 
 
+def test_machine_wide_counts_go_on_across_an_exec(root_box):
+    if not Path("/sys/bus/event_source/devices/msr/events/tsc").exists():
+        pytest.skip("this machine has no msr PMU")
+    [row] = stat(root_box, "-e", "msr/tsc/", "env", "sleep", "0.3")
+    assert row["event-runtime"] >= 0.3e9
+
+
 def test_text_reads_like_perf(one_box):
     result = one_box.tool("stat", "echo", "a\x1b")
     assert result.stdout == "a\x1b\n"
