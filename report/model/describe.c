@@ -136,14 +136,12 @@ static void add_fixed_modules(struct model *model, struct process_store *store)
     map_intern(&store->modules, MODULE_KERNEL, store_module(model, &kernel));
 }
 
-void describe_process(struct model *model, struct process *process)
+void describe_more(struct model *model, struct process *process, const struct profile *part)
 {
     struct process_store *store = process->store;
-    struct record_cursor cursor = {.profile = store->profile};
+    struct record_cursor cursor = {.profile = part};
     struct record record;
 
-    memset(store->sampled, 0xff, sizeof store->sampled);
-    add_fixed_modules(model, store);
     while (record_next(&cursor, &record)) {
         if (record.type == RECORD_INFO)
             take_info(model, process, record.info.key, record.info.value);
@@ -154,5 +152,12 @@ void describe_process(struct model *model, struct process *process)
         else if (record.type == RECORD_EVENT)
             take_counted(model, store, &record);
     }
-    profile_rest(store->profile);
+    profile_rest(part);
+}
+
+void describe_process(struct model *model, struct process *process)
+{
+    memset(process->store->sampled, 0xff, sizeof process->store->sampled);
+    add_fixed_modules(model, process->store);
+    describe_more(model, process, process->store->profile);
 }

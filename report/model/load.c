@@ -1,9 +1,7 @@
 /* Builds the model from a recording. */
-#include <stdio.h>
 #include <string.h>
 
 #include "report/model/store.h"
-#include "report/util/file.h"
 
 struct loader {
     struct model *model;
@@ -109,28 +107,6 @@ static void add_remainders(struct model *model, uint32_t index, const struct for
         add_stand_in(model, index, THREAD_KIND_UNSEEN, "[unseen threads]")->usage = rest;
 }
 
-/* A pid alone proves nothing, but only the writer maps the profile. */
-static bool is_running(const struct profile *profile)
-{
-    char path[sizeof "/proc/4294967295/maps"], *line = NULL;
-    size_t size = 0;
-    bool mapped = false;
-
-    if (profile->header.ending != ENDING_NONE || !*file_boot_id() ||
-        strcmp(profile_info(profile, INFO_BOOT_ID), file_boot_id()) != 0)
-        return false;
-    snprintf(path, sizeof path, "/proc/%u/maps", profile->header.pid);
-
-    FILE *maps = fopen(path, "re");
-    if (!maps)
-        return false;
-    while (!mapped && getline(&line, &size, maps) > 0)
-        mapped = strstr(line, basename(profile->path)) != NULL;
-    free(line);
-    fclose(maps);
-    return mapped;
-}
-
 static struct process *add_process(struct model *model, const char *command)
 {
     const char *empty = store_text(model, "");
@@ -144,7 +120,7 @@ static struct process *add_process(struct model *model, const char *command)
     return &model->processes.at[model->processes.count - 1];
 }
 
-static void add_profile(struct model *model, const struct profile *profile)
+void load_process(struct model *model, const struct profile *profile)
 {
     const struct format_header *header = &profile->header;
     struct process *process = add_process(model, "[unknown]");
@@ -153,7 +129,7 @@ static void add_profile(struct model *model, const struct profile *profile)
     process->parent_pid = header->parent_pid;
     process->flags = header->flags;
     process->ending = header->ending <= ENDING_EXEC ? header->ending : ENDING_EXIT;
-    process->running = is_running(profile);
+    process->running = profile_is_running(profile->path, header);
     process->started = header->start_realtime - model->start_realtime;
     process->ended = process->started + header->updated;
     memcpy(process->drops, header->drops, sizeof process->drops);
@@ -207,7 +183,8 @@ static void add_overflow(struct model *model)
     const struct format_overflow *overflow = &model->recording.overflow;
     const struct filter *filter = &model->filter;
 
-    if (!overflow->count || filter->pids || filter->tids || filter->comms)
+    if (!overflow->count || !model->processes.count || filter->pids || filter->tids ||
+        filter->comms)
         return;
 
     struct process *process = add_process(model, "[no room for a profile]");
@@ -270,7 +247,7 @@ int model_load(struct model *model, struct recording *recording, const struct fi
         if (!readable++)
             model->start_realtime = profile->header.start_realtime;
         if (filter_matches_number(model->filter.pids, profile->header.pid))
-            add_profile(model, profile);
+            load_process(model, profile);
     }
     add_all_threads(model);
     add_overflow(model);
@@ -303,6 +280,10 @@ void model_free(struct model *model)
     pool_free(&store->texts);
     pool_free(&store->listed);
     pool_free(&store->module_keys);
+    pool_free(&store->function_keys);
+    VEC_EACH (source, &store->sources)
+        names_close(source);
+    free(store->sources.at);
     recording_free(&model->recording);
 
     void *arrays[] = {

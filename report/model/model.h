@@ -192,11 +192,12 @@ struct naming {
     bool inlines;          /* give inlined functions frames of their own */
     bool lines;            /* find files and lines */
     bool only_users_files; /* leave the kernel and the system's programs unnamed */
+    bool again;            /* more locations will come, so keep the binaries open */
     /* May be NULL. Called from any thread, as each module is begun. */
     void (*progress)(const char *module, size_t index, size_t count);
 };
 
-/* Names every location, then applies the filters on modules and symbols. Call it once. */
+/* Names every location that has no name yet, then applies the filters on modules and symbols. */
 void model_name(struct model *model, const struct naming *naming);
 
 void model_free(struct model *model);

@@ -16,7 +16,6 @@ struct namer {
     struct model *model;
     const struct naming *naming;
     VEC(struct job) jobs;
-    struct pool functions;
     json_t *stored; /* a pack's names, or NULL */
 };
 
@@ -38,13 +37,17 @@ static void plan_jobs(struct namer *namer)
 
     namer->jobs.count = namer->jobs.capacity = model->modules.count;
     namer->jobs.at = memory_zeroed(namer->jobs.count, sizeof *namer->jobs.at);
-    VEC_EACH (location, &model->locations) {
+    for (size_t i = model->store->named_locations; i < model->locations.count; i++) {
+        const struct location *location = &model->locations.at[i];
         struct job *job = &namer->jobs.at[location->module];
         job->module = location->module;
         VEC_PUSH(&job->names.places, (struct place){.address = location->address});
         job->cost =
             model->modules.at[job->module].id.kind == BINARY_KERNEL ? UINT64_MAX : job->cost + 1;
     }
+    model->store->named_locations = model->locations.count;
+    while (namer->naming->again && model->store->sources.count < model->modules.count)
+        VEC_PUSH(&model->store->sources, (struct name_source){0});
     VEC_SORT(&namer->jobs, slowest_first);
     while (namer->jobs.count && !namer->jobs.at[namer->jobs.count - 1].cost)
         namer->jobs.count--;
@@ -67,6 +70,9 @@ static void run_job(void *context, size_t index)
     const struct naming *naming = namer->naming;
     struct job *job = &namer->jobs.at[index];
     struct module *module = &namer->model->modules.at[job->module];
+    const struct name_search search = {naming->symfs, naming->inlines || naming->lines,
+                                       naming->again ? &namer->model->store->sources.at[job->module]
+                                                     : NULL};
 
     if (module->id.kind == BINARY_NONE || (naming->only_users_files && !is_users_file(module)))
         return;
@@ -74,8 +80,7 @@ static void run_job(void *context, size_t index)
         naming->progress(module->name, index, namer->jobs.count);
     VEC_SORT(&job->names.places, by_address);
     if (!stored_names_find(namer->stored, module, &job->names))
-        names_find(&job->names, &module->id,
-                   &(struct name_search){naming->symfs, naming->inlines || naming->lines});
+        names_find(&job->names, &module->id, &search);
     module->named = !job->names.problem ||
                     stored_names_find_ranges(&namer->model->recording, module, &job->names);
 }
@@ -87,7 +92,7 @@ static uint32_t add_function(struct namer *namer, struct function function)
 
     function.name = store_text(model, function.name);
     uint64_t key[] = {(uintptr_t)function.name, function.module, function.inlined};
-    uint32_t index = pool_number(&namer->functions, key, sizeof key);
+    uint32_t index = pool_number(&model->store->function_keys, key, sizeof key);
     if (index == model->functions.count) {
         function.selected = filter_matches(model->filter.symbols, function.name) &&
                             (filter_matches(model->filter.modules, module->name) ||
@@ -174,11 +179,12 @@ static size_t keep_selected(const struct model *model, struct tally *tallies, si
 
 static void drop_unselected(struct model *model)
 {
-    for (size_t i = 1; i < model->nodes.count; i++) {
+    for (size_t i = model->store->last_judged + 1; i < model->nodes.count; i++) {
         struct node *node = &model->nodes.at[i];
         node->dropped = (!node->parent || model->nodes.at[node->parent].dropped) &&
                         !is_selected(model, &model->locations.at[node->location]);
     }
+    model->store->last_judged = model->nodes.count - 1;
     model->tallies.count = keep_selected(model, model->tallies.at, model->tallies.count);
     model->gaps.count = keep_selected(model, model->gaps.at, model->gaps.count);
 }
@@ -205,7 +211,6 @@ void model_name(struct model *model, const struct naming *naming)
     }
     json_decref(namer.stored);
     free(namer.jobs.at);
-    pool_free(&namer.functions);
     if (model->filter.symbols || model->filter.modules)
         drop_unselected(model);
 }

@@ -3,6 +3,7 @@
 #define PMUSHIM_REPORT_MODEL_STORE_H
 
 #include "report/model/model.h"
+#include "report/symbols/names.h"
 
 /* The model's own marks, which follow the stored ones. */
 enum {
@@ -35,10 +36,12 @@ struct process_store {
 };
 
 struct model_store {
-    struct pool texts, listed, module_keys;
+    struct pool texts, listed, module_keys, function_keys;
     VEC(struct map) addresses; /* for each module, to its locations */
     struct map children;       /* a node and a location to any child but the eldest */
     uint32_t shim_location;
+    size_t named_locations, last_judged; /* how far model_name has come: locations, and nodes */
+    VEC(struct name_source) sources;     /* for each module, if it is to be named again */
 };
 
 /* Returns the model's valid copy of any bytes. */
@@ -61,8 +64,12 @@ static inline uint32_t store_mark(struct model *model, uint32_t parent, uint64_t
 /* Returns the name of a mark, for free(), and sets its kind. */
 char *mark_name(uint64_t mark, enum function_kind *kind);
 
-/* Reads the info, events and modules of a process's profile. */
+/* Adds a process with its description, but no threads. The profile must outlast the model. */
+void load_process(struct model *model, const struct profile *profile);
+
+/* Reads the info, events and modules of a process's profile, or of a later part of it. */
 void describe_process(struct model *model, struct process *process);
+void describe_more(struct model *model, struct process *process, const struct profile *part);
 
 /* Receives the threads that pass the filters, and what they recorded. */
 struct walk_sink {
@@ -76,6 +83,11 @@ struct walk_sink {
 /* Decodes the streams of a process. A second walk finds the same threads and nodes in the same
  * order. Returns false if it met damage. */
 bool walk_process(struct model *model, uint32_t process, const struct walk_sink *sink);
+
+/* The same a record at a time, for a stream that is still being written. */
+struct walk *walk_open(struct model *model, uint32_t process, const struct walk_sink *sink);
+void walk_record(struct walk *walk, struct record *record);
+bool walk_close(struct walk *walk);
 
 /* Adds the gaps and sums the events and the coverage, once all processes are in. */
 void coverage_settle(struct model *model);

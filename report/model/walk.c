@@ -124,40 +124,60 @@ static void take_snapshot(struct walk *walk, const struct record *record)
         walk->sink->snapshot(walk->sink->context, walk->thread, record, time);
 }
 
+struct walk *walk_open(struct model *model, uint32_t process, const struct walk_sink *sink)
+{
+    struct walk *walk = memory_zeroed(1, sizeof *walk);
+
+    *walk = (struct walk){.model = model,
+                          .sink = sink,
+                          .process_index = process,
+                          .module_id = MODULE_MARK,
+                          .module = MODEL_MODULE_MARKS};
+    return walk;
+}
+
+void walk_record(struct walk *walk, struct record *record)
+{
+    walk->process = &walk->model->processes.at[walk->process_index];
+    switch (record->type) {
+    case RECORD_SAMPLE:
+        take_sample(walk, record);
+        break;
+    case RECORD_THREAD:
+        take_thread(walk, record);
+        break;
+    case RECORD_SNAPSHOT:
+        take_snapshot(walk, record);
+        break;
+    case RECORD_STREAM:
+        walk->nodes.count = 0;
+        walk->has_thread = walk->nodes_lost = false;
+        break;
+    case RECORD_LOSS:
+        walk->nodes_lost = true;
+        break;
+    default:
+        break;
+    }
+}
+
+bool walk_close(struct walk *walk)
+{
+    bool whole = !walk->damaged;
+
+    free(walk->nodes.at);
+    free(walk);
+    return whole;
+}
+
 bool walk_process(struct model *model, uint32_t process, const struct walk_sink *sink)
 {
-    struct walk walk = {model,
-                        &model->processes.at[process],
-                        sink,
-                        .process_index = process,
-                        .module_id = MODULE_MARK,
-                        .module = MODEL_MODULE_MARKS};
-    struct record_cursor cursor = {.profile = walk.process->store->profile};
+    struct walk *walk = walk_open(model, process, sink);
+    struct record_cursor cursor = {.profile = model->processes.at[process].store->profile};
     struct record record;
 
-    while (record_next(&cursor, &record)) {
-        switch (record.type) {
-        case RECORD_SAMPLE:
-            take_sample(&walk, &record);
-            break;
-        case RECORD_THREAD:
-            take_thread(&walk, &record);
-            break;
-        case RECORD_SNAPSHOT:
-            take_snapshot(&walk, &record);
-            break;
-        case RECORD_STREAM:
-            walk.nodes.count = 0;
-            walk.has_thread = walk.nodes_lost = false;
-            break;
-        case RECORD_LOSS:
-            walk.nodes_lost = true;
-            break;
-        default:
-            break;
-        }
-    }
-    free(walk.nodes.at);
+    while (record_next(&cursor, &record))
+        walk_record(walk, &record);
     profile_rest(cursor.profile);
-    return !walk.damaged && !cursor.damaged;
+    return walk_close(walk) && !cursor.damaged;
 }

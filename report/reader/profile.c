@@ -6,7 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "report/reader/writer.h"
 #include "report/util/file.h"
+#include "report/util/mapping.h"
 
 enum { WORTH_MAPPING = 64 << 10 };
 
@@ -23,7 +25,7 @@ static const char *check_header(const struct format_header *header, size_t size)
     return NULL;
 }
 
-static bool is_chunk(const struct format_chunk *chunk)
+bool profile_is_chunk(const struct format_chunk *chunk)
 {
     return chunk->check == (FORMAT_CHUNK_CHECK ^ chunk->size ^ chunk->stream) &&
            chunk->size >= sizeof *chunk && chunk->size % FORMAT_ALIGN == 0 &&
@@ -44,7 +46,7 @@ static void find_chunks(struct profile *profile)
 
     while (at + sizeof chunk <= profile->size) {
         memcpy(&chunk, profile->data + at, sizeof chunk);
-        if (!is_chunk(&chunk)) {
+        if (!profile_is_chunk(&chunk)) {
             profile->damaged = true;
             at += FORMAT_ALIGN;
             continue;
@@ -55,7 +57,7 @@ static void find_chunks(struct profile *profile)
             end = profile->size;
         }
         VEC_PUSH(&profile->chunks,
-                 (struct profile_chunk){start, end, chunk.stream, profile->damaged});
+                 (struct profile_chunk){start, end, chunk.stream, profile->damaged, 0});
         at += chunk.size;
     }
     VEC_SORT(&profile->chunks, by_stream);
@@ -88,6 +90,7 @@ static bool map_finished(struct profile *profile, const char *path, int fd,
     uint8_t *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (data == MAP_FAILED)
         return false;
+    mapping_guard();
     profile_adopt(profile, path, data, size);
     profile->mapped = true;
     profile_rest(profile);
@@ -138,17 +141,34 @@ void profile_free(struct profile *profile)
     free(profile->chunks.at);
 }
 
-uint64_t profile_peek_start(const char *path)
+bool profile_peek(const char *path, struct format_header *header)
 {
-    struct format_header header = {0};
     struct stat status;
     int fd = file_open_regular(path, &status);
 
     if (fd < 0)
-        return 0;
-    size_t size = file_read_start(fd, &header, sizeof header);
+        return false;
+    size_t size = file_read_start(fd, header, sizeof *header);
     close(fd);
-    return check_header(&header, size) ? 0 : header.start_realtime;
+    return !check_header(header, size);
+}
+
+uint64_t profile_peek_start(const char *path)
+{
+    struct format_header header = {0};
+
+    return profile_peek(path, &header) ? header.start_realtime : 0;
+}
+
+bool profile_is_running(const char *path, const struct format_header *header)
+{
+    /* A pid alone proves nothing, but only the writer maps the profile, whose name is unique. */
+    char *mapped =
+        header->ending == ENDING_NONE ? writer_profile(header->pid, basename(path)) : NULL;
+    bool running = mapped != NULL;
+
+    free(mapped);
+    return running;
 }
 
 const char *profile_info(const struct profile *profile, const char *key)

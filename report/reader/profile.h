@@ -12,6 +12,7 @@ struct profile_chunk {
     size_t start, end; /* of its records */
     uint32_t stream;
     bool after_damage; /* a chunk before it was lost, perhaps one of its stream */
+    size_t shift;      /* from its place in the data to that in the file */
 };
 
 struct profile {
@@ -32,6 +33,14 @@ void profile_free(struct profile *profile);
 
 /* Gives back the memory of a mapped profile until its data is next read. */
 void profile_rest(const struct profile *profile);
+
+/* Reads only the header. Returns false if that fails, or it is not a profile's. */
+bool profile_peek(const char *path, struct format_header *header);
+
+/* Says whether a process on this machine is writing the profile now. */
+bool profile_is_running(const char *path, const struct format_header *header);
+
+bool profile_is_chunk(const struct format_chunk *chunk);
 
 /* Returns when the process began, reading only the header; 0 if that fails. */
 uint64_t profile_peek_start(const char *path);
@@ -82,6 +91,9 @@ struct record_cursor {
 
 /* Returns false at the end. Pointers in the record last as long as the profile. */
 bool record_next(struct record_cursor *cursor, struct record *record);
+/* Makes a stream's own cursor go on through just this piece of that stream. */
+void record_resume(struct record_cursor *cursor, const struct profile *profile,
+                   const struct profile_chunk *piece);
 void record_next_frame(struct record *record, uint64_t *module, uint64_t *address);
 
 #endif

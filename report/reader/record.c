@@ -186,6 +186,15 @@ bool record_next(struct record_cursor *cursor, struct record *record)
     return true;
 }
 
+void record_resume(struct record_cursor *cursor, const struct profile *profile,
+                   const struct profile_chunk *piece)
+{
+    cursor->profile = profile;
+    cursor->next_chunk = profile->chunks.count;
+    cursor->at = profile->data + piece->start;
+    cursor->end = profile->data + piece->end;
+}
+
 void record_next_frame(struct record *record, uint64_t *module, uint64_t *address)
 {
     struct bytes bytes = {record->sample.frames, record->sample.end, false};

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "report/util/file.h"
+#include "report/util/mapping.h"
 #include "report/util/memory.h"
 
 enum { NS_PER_SECOND = 1000000000 };
@@ -35,6 +36,7 @@ bool binary_open_path(struct binary *binary, const char *path)
     *binary = (struct binary){0};
     if (fd < 0)
         return false;
+    mapping_guard();
 
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     if (elf_kind(elf) == ELF_K_ELF) {

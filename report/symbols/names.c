@@ -30,39 +30,61 @@ const char *names_readable(struct names *names, const char *symbol)
     return name;
 }
 
-static void find_in_files(struct names *names, const struct binary_id *id,
-                          const struct name_search *search)
+static void open_files(struct name_source *source, const struct binary_id *id,
+                       const struct name_search *search)
 {
-    struct binary loaded, debug = {0}, mini = {0};
     GElf_Shdr header;
 
-    names->problem = binary_open(&loaded, id, search->symfs);
+    source->problem = binary_open(&source->loaded, id, search->symfs);
 
-    bool has_symbols = binary_section(loaded.elf, ".symtab", &header);
+    Elf *loaded = source->loaded.elf;
+    bool has_symbols = binary_section(loaded, ".symtab", &header);
     /* A debug file of the right build gives names even when the binary is gone. */
-    if ((!has_symbols || (search->source && !binary_has_dwarf(loaded.elf))) &&
-        debug_file_open(&debug, id, loaded.elf, search->symfs))
-        names->problem = NULL;
+    if ((!has_symbols || (search->source && !binary_has_dwarf(loaded))) &&
+        debug_file_open(&source->debug, id, loaded, search->symfs))
+        source->problem = NULL;
     else if (!has_symbols)
-        debug_file_open_mini(&mini, loaded.elf);
+        debug_file_open_mini(&source->mini, loaded);
+}
 
-    Elf *files[] = {loaded.elf, debug.elf, mini.elf};
-    Elf *described = binary_has_dwarf(loaded.elf) ? loaded.elf : debug.elf;
+static void find_in_files(struct names *names, const struct name_source *source,
+                          const struct name_search *search)
+{
+    Elf *loaded = source->loaded.elf;
+    Elf *files[] = {loaded, source->debug.elf, source->mini.elf};
+    Elf *described = binary_has_dwarf(loaded) ? loaded : source->debug.elf;
+
     names_from_symbols(names, files, sizeof files / sizeof(Elf *));
-    names_from_plt(names, loaded.elf);
+    names_from_plt(names, loaded);
     if (search->source && described)
         names_from_dwarf(names, described, search->symfs);
-    binary_close(&mini);
-    binary_close(&debug);
-    binary_close(&loaded);
 }
 
 void names_find(struct names *names, const struct binary_id *id, const struct name_search *search)
 {
+    struct name_source own = {0}, *source = search->kept ? search->kept : &own;
+
+    if (!source->opened && id->kind == BINARY_KERNEL)
+        names_open_kernel(source, id->path, search->kept ? NULL : names);
+    else if (!source->opened)
+        open_files(source, id, search);
+    source->opened = true;
+    names->problem = source->problem;
     if (id->kind == BINARY_KERNEL)
-        names_from_kernel(names, id->path);
+        names_from_kernel(names, source);
     else
-        find_in_files(names, id, search);
+        find_in_files(names, source, search);
+    names_close(&own);
+}
+
+void names_close(struct name_source *source)
+{
+    binary_close(&source->mini);
+    binary_close(&source->debug);
+    binary_close(&source->loaded);
+    free(source->symbols.at);
+    free(source->texts.at);
+    *source = (struct name_source){0};
 }
 
 void names_free(struct names *names)

@@ -20,10 +20,15 @@ int file_open_regular(const char *path, struct stat *status)
 
 size_t file_read_start(int fd, void *buffer, size_t size)
 {
+    return file_read_at(fd, buffer, size, 0);
+}
+
+size_t file_read_at(int fd, void *buffer, size_t size, size_t offset)
+{
     size_t done = 0;
 
     while (done < size) {
-        ssize_t got = pread(fd, (char *)buffer + done, size - done, (off_t)done);
+        ssize_t got = pread(fd, (char *)buffer + done, size - done, (off_t)(offset + done));
         if (got <= 0)
             break;
         done += (size_t)got;

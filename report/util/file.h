@@ -13,6 +13,9 @@ int file_open_regular(const char *path, struct stat *status);
  */
 size_t file_read_start(int fd, void *buffer, size_t size);
 
+/* The same from any offset. */
+size_t file_read_at(int fd, void *buffer, size_t size, size_t offset);
+
 /* This boot's ID as the shim records it, or "" if it is not known. Any thread may call this. */
 const char *file_boot_id(void);
 

@@ -85,10 +85,10 @@ def test_a_runs_own_folder_and_a_single_profile(halves):
     assert halves.report(run).stacks == halves.report("-i", profile).stacks != []
 
 
-def test_running_process_is_not_called_killed(one_box):
-    with one_box.start("sh", "-c", "echo ready; read line", preload=True, stdin=-1) as process:
+def test_running_process_is_not_called_killed(box):
+    with box.start("sh", "-c", "echo ready; read line", preload=True, stdin=-1) as process:
         process.stdout.readline()
-        assert "still running" in one_box.text()
+        assert "still running" in box.text()
         process.kill()
         process.wait()
     assert "did not finish" in one_box.text()

@@ -1,0 +1,11 @@
+/* Ties a running process to the profile that it writes, through /proc and without disturbing it. */
+#ifndef PMUSHIM_REPORT_READER_WRITER_H
+#define PMUSHIM_REPORT_READER_WRITER_H
+
+#include <stdint.h>
+
+/* Returns the path of a file that the process writes through a mapping and whose name ends so, as
+ * the process sees it, for free(). Else returns NULL, with errno 0 if there is no such file. */
+char *writer_profile(uint32_t pid, const char *ending);
+
+#endif
