@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "config/labels.h"
 #include "config/quantity.h"
 #include "config/suggest.h"
 
@@ -105,7 +106,8 @@ static bool assign_text(const struct assignment *job)
     if (job->setting->type == TYPE_NAME &&
         (span_find(value, "/\t\r\n") < value.size || span_find(value, ".") == 0))
         return refuse(job, "cannot be a name; leave out slashes, line breaks and a leading dot");
-    return store_text(job, span_of(""), value);
+    const char *why = job->id == SETTING_LABELS ? labels_check(value) : NULL;
+    return why ? refuse(job, why) : store_text(job, span_of(""), value);
 }
 
 static bool refuse_range(const struct assignment *job, bool is_time)

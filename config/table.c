@@ -15,6 +15,8 @@ const struct setting setting_table[SETTING_IDS] = {
         "output folder, made if missing", TYPE_PATH, .record_letter = 'o', FIELD(output)},
     [SETTING_RUN] = {"run", "PMUSHIM_RUN", "NAME", NULL,
         "a name that joins separate launches into one run", TYPE_NAME, FIELD(run)},
+    [SETTING_LABELS] = {"labels", "PMUSHIM_LABELS", "KEY=VALUE,...", NULL,
+        "labels of your own, to tell processes apart in reports", TYPE_LIST, FIELD(labels)},
     [SETTING_EVENTS] = {"events", "PMUSHIM_EVENTS", "EVENTS", NULL,
         "events to count, in perf's syntax, in place of the usual set",
         TYPE_LIST, .stat_letter = 'e', FIELD(events)},

@@ -10,6 +10,7 @@
 #define FORMAT_VERSION 1
 #define FORMAT_PROFILE_SUFFIX ".pmu"
 #define FORMAT_LEDGER_SUFFIX ".ledger"
+#define FORMAT_JOB_SUFFIX ".job" /* JOB.job in a run: the folder JOB beside it is part of it */
 #define FORMAT_FALLBACK_PREFIX                                                                     \
     "pmushim-" /* $TMPDIR/pmushim-UID stands in for the output folder                              \
                 */
@@ -166,6 +167,9 @@ struct format_record {
 #define INFO_EXECUTABLE "executable"
 #define INFO_HOST "host"
 #define INFO_RUN "run"
+#define INFO_JOB "job"         /* of an MPI or Slurm job, with ... */
+#define INFO_RANK "rank"       /* ... this process's rank, in decimal, and ... */
+#define INFO_RANKS "ranks"     /* ... how many there are, or 0 if that is not known */
 #define INFO_OUTPUT "output"   /* the absolute output folder that was asked for */
 #define INFO_BOOT_ID "boot_id" /* says whose kernel addresses these are */
 #define INFO_PROBLEM "problem" /* a line for the user, such as a wrong setting; may repeat */

@@ -36,6 +36,7 @@ struct settings {
     int origin[SETTINGS_SLOTS]; /* by enum setting_id: a line of the INI file, or an ORIGIN_* */
     char cpuid[SETTINGS_RUN_MAX];
     char run[SETTINGS_RUN_MAX]; /* empty, or valid as the name of a folder */
+    char labels[PATH_MAX];      /* see config/labels.h */
     char config[PATH_MAX];
     char output[PATH_MAX];
     char sysfs[PATH_MAX];

@@ -4,6 +4,7 @@
 
 #include "config/load.h"
 #include "runtime/host.h"
+#include "runtime/peers.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/sample/plan.h"
 #include "runtime/sigsafe/store/stream.h"
@@ -60,6 +61,7 @@ void description_store(const struct settings *settings)
     store_info(NULL, INFO_HOST, host.name);
     store_info(NULL, INFO_RUN, settings->run);
     store_info(NULL, INFO_OUTPUT, settings->output);
+    peers_describe(store_info);
     if (plan.sampled_count && plan.delivery == SOURCE_PERF_TRAP)
         store_boot_id();
     settings_describe(settings, store_info, NULL);

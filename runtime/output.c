@@ -7,12 +7,13 @@
 #include "config/run_name.h"
 #include "runtime/environment.h"
 #include "runtime/host.h"
+#include "runtime/peers.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/text.h"
 
-enum { PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600, NAME_ROOM = 128 };
+enum { PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600, NAME_ROOM = 160 };
 
 static const struct settings *chosen;
 static const char *folder_in_use;
@@ -46,6 +47,8 @@ void output_choose(struct settings *settings)
     make_absolute(settings->output, sizeof settings->output);
     make_absolute(settings->config, sizeof settings->config);
     make_absolute(settings->sysfs, sizeof settings->sysfs);
+    if (!settings->run[0] && peers.names_run)
+        memcpy(settings->run, peers.job, sizeof peers.job);
     if (!settings->run[0])
         run_name_make(settings->run, sizeof settings->run, clock_realtime(), host.command,
                       (uint32_t)(sys_random() >> 32));
@@ -141,6 +144,19 @@ static void join_ledger(int run)
         descriptor_close(fd);
 }
 
+/* A launcher that passes LD_PRELOAD to other hosts, but not the run's name, leaves the ranks there
+ * in a folder named after the job. This tells the tool whose they are. */
+static void claim_job(int run)
+{
+    char name[NAME_ROOM];
+    struct text text = text_begin(name, sizeof name);
+    text_add(&text, peers.job);
+    text_add(&text, FORMAT_JOB_SUFFIX);
+    int fd = create_file(run, name, O_EXCL);
+    if (fd >= 0)
+        descriptor_close(fd);
+}
+
 static bool create_in(const char *folder, long user)
 {
     struct text text;
@@ -149,8 +165,11 @@ static bool create_in(const char *folder, long user)
         return false;
     if (!has_ledger)
         join_ledger(run);
+    if (peers.names_run && !is_forked() && strcmp(peers.job, chosen->run) != 0)
+        claim_job(run);
     text_add(&text, "/");
     const char *name = text.at;
+    text_add(&text, peers.prefix);
     text_add(&text, host.name);
     text_add(&text, "-");
     text_add_number(&text, store_header->pid, 10);

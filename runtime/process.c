@@ -13,6 +13,7 @@
 #include "runtime/host.h"
 #include "runtime/notice.h"
 #include "runtime/output.h"
+#include "runtime/peers.h"
 #include "runtime/sampling.h"
 #include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
@@ -83,6 +84,7 @@ static void start_measuring(char *const *envp)
     host_inspect();
     is_first = !inherited.is_descendant || inherited.is_first;
     read_settings(envp);
+    peers_find(envp);
     output_choose(&settings);
 
     signal_set mask = signals_block();
@@ -90,7 +92,7 @@ static void start_measuring(char *const *envp)
     sampling_plan(&settings, &sampled);
     struct thread *thread = threads_prepare_first(&counted);
     begin_profile(is_first ? PROCESS_FIRST : 0);
-    if (is_first) /* again after an exec, which closes them */
+    if (is_first && !peers.local_rank) /* again after an exec, which closes them */
         census_count_machine();
     watcher_plan(settings.interval_ns, inherited.origin);
     load_libraries();
@@ -98,7 +100,7 @@ static void start_measuring(char *const *envp)
     signals_restore(threads_begin_first(thread, &inherited.thread_before, mask));
     if (thread && faults)
         totals_disown_faults(thread, minus_or_zero(usage_minor_faults(), faults + store_faults));
-    if (!inherited.is_descendant)
+    if (!inherited.is_descendant && !peers.rank)
         notice_problems();
 }
 
@@ -190,7 +192,7 @@ void process_exit(void)
         return;
     signal_set mask = signals_block();
     process_end(ENDING_EXIT);
-    if (is_first && !settings.quiet)
+    if (is_first && !settings.quiet && !peers.rank)
         notice_at_exit();
     signals_restore(mask);
 }

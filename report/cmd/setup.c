@@ -14,6 +14,7 @@
 #include "config/load.h"
 #include "config/run_name.h"
 #include "report/cmd/command.h"
+#include "report/cmd/own_job.h"
 #include "report/util/text.h"
 
 #define SHIM_NAME "libpmushim.so"
@@ -179,6 +180,8 @@ void setup_name_run(struct setup *setup, const char *command, bool keep)
     clock_gettime(CLOCK_REALTIME, &now);
     if (getrandom(&random, sizeof random, GRND_NONBLOCK) != sizeof random)
         random = (uint32_t)now.tv_nsec ^ (uint32_t)getpid() << 10;
+    if (keep && !settings->run[0] && own_job()->names_run)
+        memcpy(settings->run, own_job()->job, sizeof own_job()->job);
     if (!keep || !settings->run[0])
         run_name_make(settings->run, sizeof settings->run,
                       (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec, command, random);

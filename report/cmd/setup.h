@@ -29,7 +29,7 @@ bool shim_find(char path[PATH_MAX]);
 /* Puts the shim and the settings in our environment, for the children to come. */
 bool setup_export(const struct setup *setup);
 
-/* Names a new run for a command, unless keep is set and the user named it, and exports the name. */
+/* Names a new run for a command, and exports the name. With keep, the user's or the job's holds. */
 void setup_name_run(struct setup *setup, const char *command, bool keep);
 
 /* Adds the folders that stand in for the run's own, of every user that it ran as. */
