@@ -131,7 +131,8 @@ static bool assign_number(const struct assignment *job)
 
     if (why)
         return refuse(job, why);
-    bool off = !quantity.value && (!job->value.size || setting->type == TYPE_DURATION);
+    bool off = !quantity.value &&
+               (!job->value.size || (setting->type >= TYPE_DURATION && !setting->initial));
     if (!off && (quantity.value < setting->least || quantity.value > setting->most))
         return refuse_range(job, quantity.is_time);
     if (setting->type == TYPE_PERIOD && !job->loader->check_only)
@@ -145,7 +146,7 @@ static bool (*const assigners[])(const struct assignment *) = {
     [TYPE_LIST] = assign_text,       [TYPE_DEFINITIONS] = assign_text,
     [TYPE_COUNT] = assign_number,    [TYPE_RATE] = assign_number,
     [TYPE_PERIOD] = assign_number,   [TYPE_SIZE] = assign_number,
-    [TYPE_DURATION] = assign_number,
+    [TYPE_DURATION] = assign_number, [TYPE_TIME] = assign_number,
 };
 
 /* Word processors curl quotes, and `docker run --env-file` passes them on. */
@@ -249,7 +250,7 @@ const char *setting_text(const struct settings *settings, enum setting_id id, ch
     }
     if (setting->type < TYPE_COUNT)
         return field;
-    bool is_time = setting->type == TYPE_DURATION ||
+    bool is_time = setting->type >= TYPE_DURATION ||
                    (setting->type == TYPE_PERIOD && settings->period_is_time);
     quantity_format(setting->type, (struct quantity){*(const uint64_t *)field, is_time}, scratch,
                     32);

@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <ini.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "config/files.h"
 #include "config/ini_lines.h"
+#include "config/programs.h"
 #include "config/suggest.h"
 
 enum { FILE_MAX = 1 << 20, MISTAKES_MAX = 20, HEAD_MAX = 128 };
@@ -34,18 +34,6 @@ static void complain(struct pass *pass, const char *what, struct span text, cons
     problem_report(loader->problems, "%.200s:%d: %s \"%.*s\"%s; %s", loader->settings->config,
                    loader->origin, what, SPAN_SHOWN(text), hint, remedy);
     loader->mistakes++;
-}
-
-/* A pattern with a slash is for the program's whole path; any other is for its last part. */
-static bool program_matches(struct span glob, const char *program)
-{
-    const char *slash = strrchr(program, '/');
-    char pattern[256];
-
-    if (glob.size >= 2 && span_find(glob, "\"'") == 0 && glob.at[glob.size - 1] == glob.at[0])
-        glob = span_after(span_first(glob, glob.size - 1), 1);
-    return span_copy(pattern, sizeof pattern, glob) &&
-           fnmatch(pattern, slash && !strchr(pattern, '/') ? slash + 1 : program, 0) == 0;
 }
 
 static enum section section_kind(struct pass *pass, struct span name)

@@ -5,7 +5,7 @@
 
 #define BIT(type) (1U << (type))
 #define DECIMAL (BIT(TYPE_COUNT) | BIT(TYPE_RATE) | BIT(TYPE_PERIOD))
-#define TIMES (BIT(TYPE_PERIOD) | BIT(TYPE_DURATION))
+#define TIMES (BIT(TYPE_PERIOD) | BIT(TYPE_DURATION) | BIT(TYPE_TIME))
 
 /* Within a kind, from the largest down: quantity_format takes the first that divides. */
 static const struct unit {
@@ -23,9 +23,12 @@ static const struct unit {
     {"M|MB|MiB|Mi", 1ULL << 20, BIT(TYPE_SIZE)},
     {"K|KB|KiB|Ki", 1ULL << 10, BIT(TYPE_SIZE)},
     {"B|bytes", 1, BIT(TYPE_SIZE)},
+    {"d|day|days", 86400000000000, TIMES},
+    {"w|week|weeks", 604800000000000, TIMES},
     {"h|hour|hours", 3600000000000, TIMES},
     {"min|minute|minutes", 60000000000, TIMES},
     {"s|sec|second|seconds", 1000000000, TIMES},
+    {"m", 60000000000, BIT(TYPE_TIME)},
     {"ms|msec", 1000000, TIMES},
     {"us|usec|\xc2\xb5s|\xce\xbcs", 1000, TIMES},
     {"ns|nsec", 1, TIMES},
@@ -37,6 +40,7 @@ static const char *const examples[] = {
     [TYPE_PERIOD] = "is not a period; write one such as 1000, 100k, 2M or 10ms",
     [TYPE_SIZE] = "is not a size; write one such as 512K, 64M or 1G",
     [TYPE_DURATION] = "is not a time; write one such as 100ms, 2s or 1min",
+    [TYPE_TIME] = "is not a time with a unit; write one such as 30s, 5min or 7d",
 };
 
 static const struct unit *unit_find(enum setting_type type, struct span name)
@@ -55,7 +59,7 @@ const char *quantity_parse(enum setting_type type, struct span text, struct quan
     double number;
     uint64_t whole;
 
-    *quantity = (struct quantity){.is_time = type == TYPE_DURATION};
+    *quantity = (struct quantity){.is_time = type >= TYPE_DURATION};
     span_take(&text, "+");
     struct span rest = text;
     if (span_integer(text, 10, &whole)) {
@@ -68,7 +72,7 @@ const char *quantity_parse(enum setting_type type, struct span text, struct quan
     if (rest.size && (is_digit(rest.at[0]) || span_find(rest, ",.'_") == 0))
         return "has a separator that could be misread; write digits only, or a unit as in 1.5k";
     const struct unit *unit = unit_find(type, rest);
-    if (rest.size && !unit)
+    if (!unit && (rest.size || (type == TYPE_TIME && number > 0)))
         return examples[type];
     bool scaled = (unit && unit->factor > 1) || span_find(text, "eE") < text.size;
     if (!scaled && span_find(text, ".") < text.size)

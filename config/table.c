@@ -5,6 +5,8 @@
 #define FIELD(name)                                                                                \
     .offset = offsetof(struct settings, name), .size = sizeof(((struct settings *)0)->name)
 
+#define YEAR (365 * 86400000000000)
+
 _Static_assert((int)SETTING_IDS <= (int)SETTINGS_SLOTS, "settings.origin is too small");
 
 /* clang-format off */
@@ -45,6 +47,24 @@ const struct setting setting_table[SETTING_IDS] = {
         "events without u, k or h count user mode only", TYPE_SWITCH, FIELD(all_user)},
     [SETTING_ALL_KERNEL] = {"all-kernel", "PMUSHIM_ALL_KERNEL", NULL, "no",
         "events without u, k or h count kernel mode only", TYPE_SWITCH, FIELD(all_kernel)},
+    [SETTING_DELAY] = {"delay", "PMUSHIM_DELAY", "TIME", NULL,
+        "begin to measure this long after the launch; a bare number is milliseconds",
+        TYPE_DURATION, 'D', 'D', FIELD(delay_ns), 1000000, YEAR},
+    [SETTING_DURATION] = {"duration", "PMUSHIM_DURATION", "TIME", NULL,
+        "pause after measuring for this long",
+        TYPE_TIME, FIELD(duration_ns), 1000000, YEAR},
+    [SETTING_PAUSED] = {"paused", "PMUSHIM_PAUSED", NULL, "no",
+        "begin paused, until `pmushim ctl resume` or the program resumes",
+        TYPE_SWITCH, FIELD(paused)},
+    [SETTING_PROGRAMS] = {"programs", "PMUSHIM_PROGRAMS", "GLOBS", NULL,
+        "measure only the programs whose names match; !GLOB leaves some out",
+        TYPE_LIST, FIELD(programs)},
+    [SETTING_ROTATE] = {"rotate", "PMUSHIM_ROTATE", "TIME", NULL,
+        "start new files this often, so that old ones can be removed",
+        TYPE_TIME, FIELD(rotate_ns), 1000000000, YEAR},
+    [SETTING_KEEP] = {"keep", "PMUSHIM_KEEP", "TIME", "1d",
+        "with rotate, remove the files that are older than this",
+        TYPE_TIME, FIELD(keep_ns), 1000000000, 10 * YEAR},
     [SETTING_MAX_SIZE] = {"max-size", "PMUSHIM_MAX_SIZE", "SIZE", "1G",
         "the most that one run may store on one host",
         TYPE_SIZE, FIELD(max_size), 4096, 1ULL << 50},
@@ -75,7 +95,8 @@ enum setting_id setting_find(struct span name)
 enum setting_id setting_rival(enum setting_id id)
 {
     static const enum setting_id pairs[][2] = {{SETTING_FREQ, SETTING_PERIOD},
-                                               {SETTING_ALL_USER, SETTING_ALL_KERNEL}};
+                                               {SETTING_ALL_USER, SETTING_ALL_KERNEL},
+                                               {SETTING_DELAY, SETTING_PAUSED}};
 
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
         if (pairs[i][0] == id || pairs[i][1] == id)

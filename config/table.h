@@ -24,6 +24,12 @@ enum setting_id {
     SETTING_SOURCE,
     SETTING_ALL_USER,
     SETTING_ALL_KERNEL,
+    SETTING_DELAY,
+    SETTING_DURATION,
+    SETTING_PAUSED,
+    SETTING_PROGRAMS,
+    SETTING_ROTATE,
+    SETTING_KEEP,
     SETTING_MAX_SIZE,
     SETTING_QUIET,
     SETTING_SYSFS,
@@ -44,7 +50,8 @@ enum setting_type {
     TYPE_RATE,
     TYPE_PERIOD,
     TYPE_SIZE,
-    TYPE_DURATION,
+    TYPE_DURATION, /* a bare number is milliseconds, as in perf */
+    TYPE_TIME,     /* needs a unit */
 };
 
 struct setting {

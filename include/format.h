@@ -88,11 +88,13 @@ enum ending {
     ENDING_NONE, /* still running, or killed */
     ENDING_EXIT,
     ENDING_EXEC,
+    ENDING_ROTATED, /* it goes on in the file of a later window */
 };
 
 enum {
-    PROCESS_FIRST = 1U << 0,  /* the launched process of its run */
-    PROCESS_FORKED = 1U << 1, /* began by fork; the image is its parent's */
+    PROCESS_FIRST = 1U << 0,     /* the launched process of its run */
+    PROCESS_FORKED = 1U << 1,    /* began by fork; the image is its parent's */
+    PROCESS_CONTINUED = 1U << 2, /* began in the file of an earlier window */
 };
 
 /* The sum of the threads or processes that had no room for a record of their own. */
@@ -116,13 +118,21 @@ struct format_header {
     struct format_usage usage; /* the whole image, with the threads that were never seen */
     struct format_overflow overflow; /* threads; their perf counts are in the THREAD_REST record */
     uint64_t drops[DROP_SLOTS];      /* by enum drop */
+    uint64_t image;                  /* random, and the same in each window's file of one image */
+    uint64_t paused;                 /* the length of the pauses that are over */
+    uint64_t paused_since;           /* when the present pause began, but at least 1; else 0 */
 };
 
 /* The whole of a ledger file: what the processes of one run on one host share. */
 struct format_ledger {
     uint64_t bytes;                  /* taken from the size cap */
     struct format_overflow overflow; /* processes */
+    uint64_t window; /* under rotation, the start of the latest, on CLOCK_REALTIME */
+    uint64_t
+        order; /* when `pmushim ctl` last gave one, on CLOCK_REALTIME, but for the lowest bit */
 };
+
+enum { FORMAT_ORDER_PAUSE = 1 }; /* that bit; without it, the order is to resume */
 
 /* A piece of one stream. A stream's chunks, in file order, hold its records. */
 struct format_chunk {
@@ -255,6 +265,7 @@ enum {
     THREAD_CPU_ONLY = 1U << 2,  /* of its usage, only USAGE_CPU_NS is up to date */
     THREAD_MACHINE = 1U << 3,   /* no thread: holds the cells of the EVENT_MACHINE events */
     THREAD_REST = 1U << 4,      /* no thread: sums the cells of the header's overflow */
+    THREAD_CONTINUED = 1U << 5, /* began in the file of an earlier window */
 };
 
 /* RECORD_THREAD, updated in place. Followed by its cells. The stream's samples and snapshots belong

@@ -31,6 +31,11 @@ struct settings {
     uint64_t max_stack;         /* frames, up to SETTINGS_MAX_STACK */
     uint64_t max_size;          /* bytes that one run may store on one host */
     uint64_t interval_ns;       /* read every thread's counters this often, or 0 */
+    uint64_t delay_ns;          /* from the launch until measuring begins */
+    uint64_t duration_ns;       /* how long it goes on each time that it begins, or 0 */
+    uint64_t rotate_ns;         /* the length of a window, or 0 */
+    uint64_t keep_ns;           /* how long a window is kept */
+    bool paused;                /* at the launch */
     bool period_is_time;        /* the period had a unit of time, and is in nanoseconds */
     bool all_user, all_kernel;  /* the modes of events that name none */
     int origin[SETTINGS_SLOTS]; /* by enum setting_id: a line of the INI file, or an ORIGIN_* */
@@ -45,6 +50,7 @@ struct settings {
     char metrics[SETTINGS_LIST_MAX];  /* names of the metrics whose events are counted too */
     char formulas[SETTINGS_LIST_MAX]; /* the user's metrics: NAME=EXPRESSION;... */
     char aliases[SETTINGS_LIST_MAX];  /* further event names: NAME=PMU/TERMS/;... */
+    char programs[PATH_MAX];          /* patterns, each perhaps after "!"; empty for all */
     char event_files[PATH_MAX];
 };
 

@@ -2,13 +2,13 @@
 
 #include <linux/seccomp.h>
 
-#include "runtime/census.h"
 #include "runtime/host.h"
 #include "runtime/our_calls.h"
 #include "runtime/process.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/lock.h"
 #include "runtime/sigsafe/kernel/memory.h"
+#include "runtime/sigsafe/sample/census.h"
 #include "runtime/sigsafe/sample/totals.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/threads.h"

@@ -7,9 +7,8 @@
 #include "runtime/peers.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/sample/plan.h"
-#include "runtime/sigsafe/store/stream.h"
+#include "runtime/sigsafe/store/preamble.h"
 
-static struct stream stream;
 static char problems[4096];
 static size_t problems_size;
 static char boot_id[40];
@@ -33,7 +32,7 @@ static void store_info(void *unused, const char *key, const char *value)
 {
     (void)unused;
     struct piece pieces[] = {piece_of_string(key), piece_of_string(value)};
-    stream_add_record(&stream, RECORD_INFO, pieces, COUNT_OF(pieces));
+    preamble_add(RECORD_INFO, pieces, COUNT_OF(pieces));
 }
 
 static void store_event(const struct format_event *described, const struct event *event)
@@ -42,7 +41,7 @@ static void store_event(const struct format_event *described, const struct event
                              piece_of_string(event->name),
                              piece_of_string(event->pmu),
                              piece_of_string(event->unit)};
-    stream_add_record(&stream, RECORD_EVENT, pieces, COUNT_OF(pieces));
+    preamble_add(RECORD_EVENT, pieces, COUNT_OF(pieces));
 }
 
 static void store_boot_id(void)
@@ -55,7 +54,7 @@ static void store_boot_id(void)
 
 void description_store(const struct settings *settings)
 {
-    stream = (struct stream){0};
+    preamble_begin(settings->rotate_ns);
     store_info(NULL, INFO_COMMAND, host.command);
     store_info(NULL, INFO_EXECUTABLE, host.executable);
     store_info(NULL, INFO_HOST, host.name);
@@ -77,13 +76,4 @@ void description_store_problem(const char *line)
 {
     description_add_problem(NULL, line);
     store_info(NULL, INFO_PROBLEM, line);
-}
-
-struct format_thread *description_store_cells(uint16_t flags)
-{
-    static const struct format_cell zeros[FORMAT_MAX_COUNTED];
-    struct format_thread record = {.flags = flags};
-    struct piece pieces[] = {{&record, sizeof record},
-                             {zeros, plan.counters.cells * sizeof *zeros}};
-    return stream_add_record(&stream, RECORD_THREAD, pieces, COUNT_OF(pieces));
 }

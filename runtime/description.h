@@ -17,7 +17,4 @@ void description_store(const struct settings *settings);
 /* Adds a problem to a profile that is already described. */
 void description_store_problem(const char *line);
 
-/* Adds a record that holds cells for no one thread. Returns NULL if there is no room. */
-struct format_thread *description_store_cells(uint16_t flags);
-
 #endif

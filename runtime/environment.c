@@ -6,6 +6,7 @@
 #include "runtime/host.h"
 #include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/memory.h"
+#include "runtime/sigsafe/sample/scope.h"
 #include "runtime/sigsafe/text.h"
 #include "runtime/watcher.h"
 
@@ -65,6 +66,7 @@ void environment_check_heir(struct inheritance *inherited)
 {
     if (inherited->heir != (uint64_t)identity_pid())
         *inherited = (struct inheritance){.is_descendant = inherited->is_descendant,
+                                          .launch = inherited->launch,
                                           .origin = inherited->origin};
 }
 
@@ -126,8 +128,10 @@ static void add_missing(char **envp)
 
 struct inheritance environment_legacy(void)
 {
-    return (struct inheritance){
-        .is_descendant = true, .origin = watcher_origin(), .confinement = confinement_now()};
+    return (struct inheritance){.is_descendant = true,
+                                .launch = scope_launch(),
+                                .origin = watcher_origin(),
+                                .confinement = confinement_now()};
 }
 
 void environment_export(const struct settings *settings)

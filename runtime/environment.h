@@ -10,6 +10,7 @@
 /* What PMUSHIM_STATE says. */
 struct inheritance {
     uint64_t is_descendant;
+    uint64_t launch; /* for the delay and the duration */
     uint64_t origin; /* of intervals */
     struct confinement confinement;
     /* The rest is from the image before an exec, and is meant for this pid alone. */

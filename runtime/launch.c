@@ -40,7 +40,7 @@ static long call_with(launch_route *route, const void *call, char *const *envp,
 
 long launch_spawn(launch_route *route, const void *call, char *const *envp)
 {
-    if (!process_is_measured())
+    if (!process_is_measured() && !process_is_passed_over())
         return route(call, envp);
     struct launch_loan loan = launch_begin();
     struct inheritance inheritance = environment_legacy();
@@ -72,8 +72,22 @@ static void end_image(struct inheritance *inheritance)
     signals_restore(mask);
 }
 
+/* What a program that is left out has used is not the next one's. It may be a child, of any kind.
+ */
+static long exec_passed_over(launch_route *route, const void *call, char *const *envp)
+{
+    struct inheritance inheritance = environment_legacy();
+    inheritance.heir = (uint64_t)sys_call(SYS_getpid);
+    inheritance.is_first = process_is_first() && !identity_of_borrower();
+    usage_of_this_thread(&inheritance.thread_before);
+    usage_of_process(&inheritance.process_before);
+    return call_with(route, call, envp, &inheritance);
+}
+
 long launch_exec(launch_route *route, const void *call, char *const *envp)
 {
+    if (process_is_passed_over())
+        return exec_passed_over(route, call, envp);
     if (!process_is_ours())
         return launch_spawn(route, call, envp);
     struct inheritance inheritance = environment_legacy();

@@ -7,9 +7,9 @@
 
 #include "runtime/description.h"
 #include "runtime/host.h"
-#include "runtime/output.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/signal_set.h"
+#include "runtime/sigsafe/store/place.h"
 #include "runtime/sigsafe/text.h"
 
 static bool began_on_terminal;
@@ -76,14 +76,14 @@ static const char *from_first_folder(const char *path)
 static void say_where(int fd)
 {
     struct text text = text_begin(line, sizeof line);
-    if (!output_folder()) {
+    if (!place_folder()) {
         text_add(&text, "pmushim: no profile could be written; set PMUSHIM_OUTPUT to a writable "
                         "folder with free space");
     } else {
-        text_add(&text, output_is_fallback() ? "pmushim: the output folder could not be written; "
-                                               "to see the report: pmushim report "
-                                             : "pmushim: to see the report: pmushim report ");
-        add_word(&text, from_first_folder(output_folder()));
+        text_add(&text, place_is_fallback() ? "pmushim: the output folder could not be written; "
+                                              "to see the report: pmushim report "
+                                            : "pmushim: to see the report: pmushim report ");
+        add_word(&text, from_first_folder(place_folder()));
     }
     write_line(fd, &text);
 }

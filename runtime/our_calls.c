@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include "runtime/sigsafe/kernel/apart.h"
 #include "runtime/sigsafe/kernel/filter.h"
 
 #define BAD (-1L)
@@ -43,6 +44,9 @@ static const struct filter_ban calls[] = {
     {{SYS_clock_getres, {CLOCK_MONOTONIC_COARSE, BAD}}, 0, 0},
     {{SYS_clock_nanosleep, {CLOCK_MONOTONIC, 0, BAD}}, 0, 0},
     {{SYS_timer_create, {CLOCK_THREAD_CPUTIME_ID, BAD, BAD}}, 0, 0},
+    {{SYS_clone, {APART_CLONE_FLAGS & ~CLONE_VM}}, 0, CLONE_THREAD},
+    {{SYS_CLOSE_RANGE, {BAD, 0}}, 0, 0},
+    ANY(SYS_getdents64),
     ANY(SYS_timer_settime),
     ANY(SYS_timer_delete),
     ANY(SYS_sigaltstack),

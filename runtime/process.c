@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "config/load.h"
-#include "runtime/census.h"
+#include "config/programs.h"
 #include "runtime/confinement.h"
 #include "runtime/description.h"
 #include "runtime/environment.h"
@@ -16,12 +16,17 @@
 #include "runtime/peers.h"
 #include "runtime/sampling.h"
 #include "runtime/sigsafe/arch/arch.h"
+#include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/usage.h"
+#include "runtime/sigsafe/sample/census.h"
+#include "runtime/sigsafe/sample/rotation.h"
 #include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/sample/scope.h"
 #include "runtime/sigsafe/sample/totals.h"
 #include "runtime/sigsafe/signals/claim.h"
+#include "runtime/sigsafe/store/place.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/unwind/module.h"
 #include "runtime/sigsafe/unwind/rule_cache.h"
@@ -32,27 +37,25 @@
 int __cxa_atexit(void (*function)(void *), void *argument, void *library);
 
 static atomic_bool started, measured, exiting;
-static bool is_first;
+static bool is_first, passed_over;
 static struct settings settings;
 static struct event_list counted, sampled;
+static const struct problem_sink problems = {description_add_problem, NULL};
 static THREAD_LOCAL int fork_depth;
 
 static void begin_profile(uint32_t flags)
 {
-    store_reset();
-    store_header->pid = (uint32_t)identity_adopt();
-    long parent = sys_call(SYS_getppid);
-    store_header->parent_pid = (uint32_t)MAX(parent, 0);
-    store_header->flags = flags;
-    output_create_profile();
+    uint64_t now = clock_realtime();
+    place_prepare_profile(flags & PROCESS_FORKED, now);
+    store_begin(flags);
+    rotation_plan(settings.rotate_ns, now);
+    scope_begin();
     description_store(&settings);
     census_begin();
 }
 
-static void read_settings(char *const *envp)
+static void read_events(void)
 {
-    const struct problem_sink problems = {description_add_problem, NULL};
-    settings_load(&settings, envp, host.executable, &problems);
     event_list_counted(&counted, &settings, &problems);
     event_list_sampled(&sampled, &settings, &problems);
     event_names_release();
@@ -83,9 +86,18 @@ static void start_measuring(char *const *envp)
     environment_check_heir(&inherited);
     host_inspect();
     is_first = !inherited.is_descendant || inherited.is_first;
-    read_settings(envp);
+    settings_load(&settings, envp, host.executable, &problems);
     peers_find(envp);
     output_choose(&settings);
+    scope_plan(&settings, inherited.launch);
+    if (!settings_want_program(&settings, host.executable, host.command)) {
+        passed_over = true;
+        if (!inherited.is_descendant && !peers.rank)
+            notice_problems();
+        return;
+    }
+    plan.paused &= !host.is_bare_go; /* nothing would end the pause */
+    read_events();
 
     signal_set mask = signals_block();
     totals_set_process_base(&inherited.process_before);
@@ -139,10 +151,11 @@ static void at_exit(void *unused)
 
 void process_finish_start(void)
 {
+    int saved_errno = errno;
+    if (measured || passed_over)
+        environment_export(&settings);
     if (!measured)
         return;
-    int saved_errno = errno;
-    environment_export(&settings);
     /* Tied to no library, and registered before the loader's own: it runs after every destructor.
      */
     __cxa_atexit(at_exit, NULL, NULL);
@@ -162,6 +175,11 @@ bool process_is_measured(void)
     return measured;
 }
 
+bool process_is_passed_over(void)
+{
+    return passed_over;
+}
+
 bool process_is_ours(void)
 {
     return measured && !identity_of_borrower();
@@ -174,7 +192,7 @@ bool process_is_first(void)
 
 void process_end(enum ending ending)
 {
-    plan.ended = true;
+    scope_end();
     census_update(true);
     totals_update_process();
     store_end(ending);
@@ -242,6 +260,8 @@ void process_after_fork_in_child(void)
     exiting = false;
     totals_set_process_base(&(struct format_usage){0});
     threads_after_fork();
+    store_after_fork();
+    identity_adopt();
     begin_profile(PROCESS_FORKED);
     signals_restore(threads_begin_forked(mask));
 }

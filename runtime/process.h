@@ -14,6 +14,10 @@ void process_finish_start(void);
 
 bool process_is_measured(void);
 
+/* Whether the settings leave this program out. It still hands the run on to those that it starts.
+ */
+bool process_is_passed_over(void);
+
 /* Whether this is the measured process itself, rather than a child of vfork in its memory. */
 bool process_is_ours(void);
 

@@ -2,15 +2,15 @@
 
 #include <sys/prctl.h>
 
-#include "runtime/census.h"
 #include "runtime/host.h"
 #include "runtime/process.h"
-#include "runtime/sigsafe/sample/handler.h"
+#include "runtime/sigsafe/kernel/apart.h"
+#include "runtime/sigsafe/sample/census.h"
 #include "runtime/sigsafe/sample/sampler.h"
 #include "runtime/sigsafe/sample/tail.h"
+#include "runtime/sigsafe/sample/thread_pool.h"
 #include "runtime/sigsafe/sample/totals.h"
 #include "runtime/sigsafe/store/store.h"
-#include "runtime/thread_pool.h"
 #include "runtime/watcher.h"
 
 enum {
@@ -21,26 +21,11 @@ enum {
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
-static atomic_int live = 1; /* threads that are measured, or about to be */
 
 static void open_counters(struct thread *thread)
 {
     counter_set_open(&thread->counters, &plan.counters, &totals_counter_io, 0, -1,
                      thread->spare.cells);
-}
-
-static void store_record(struct thread *thread, int tid)
-{
-    struct format_thread *spare = &thread->spare.record;
-    *spare = (struct format_thread){.tid = (uint32_t)tid, .started = store_now()};
-    spare->updated = spare->started;
-    sys_call(SYS_prctl, PR_GET_NAME, spare->name);
-    struct piece piece = {spare, sizeof *spare + plan.counters.cells * sizeof(struct format_cell)};
-    struct format_thread *stored = stream_add_record(&thread->stream, RECORD_THREAD, &piece, 1);
-    thread->is_stored = stored;
-    thread->is_in_rest = false;
-    thread->record = stored ? stored : spare;
-    thread->snapshot_time = spare->started;
 }
 
 /* Its counters are open, and before is set. is_new: it has used no CPU time worth reading. */
@@ -49,9 +34,9 @@ static signal_set begin(struct thread *thread, struct signal_view view, signal_s
 {
     int tid = (int)sys_call(SYS_gettid);
     tid = MAX(tid, 0);
-    store_record(thread, tid);
+
     thread->signals_taken = thread->exit_rounds = 0;
-    thread->sampler.total = thread->sampler.last_depth = 0;
+    thread->sampler.earlier = thread->sampler.total = thread->sampler.last_depth = 0;
     thread->sampler.met_tick = false;
     if (has_exit_key)
         pthread_setspecific(exit_key, thread);
@@ -63,7 +48,9 @@ static signal_set begin(struct thread *thread, struct signal_view view, signal_s
         totals_update_own(thread, false);
         thread->record->cpu_before = thread->record->usage.value[USAGE_CPU_NS];
     }
-    sampler_start(thread, !is_new && sampler_timer_period() * FINE_PERIODS_PER_TICK <= plan.tick);
+    sampler_start(thread, !is_new && !plan.paused &&
+                              sampler_timer_period() * FINE_PERIODS_PER_TICK <= plan.tick);
+    lock_give(&thread->lock);
     return mask & SIGNALS_UNBLOCKABLE ? mask : signal_mask_adopt(view, mask);
 }
 
@@ -74,17 +61,13 @@ static void end(void)
         return;
     signal_set mask = signals_block();
     sampler_stop(thread);
-    if (!plan.ended) {
-        totals_update_own(thread, true);
-        sample_thread_end(thread);
-    }
+    census_leave(thread);
     this_thread = NULL;
     bool is_free = signal_stack_remove() && !thread->sampler.has_timer;
-    census_leave(thread);
     counter_set_close(&thread->counters, &totals_counter_io);
     if (is_free)
         thread_pool_give(thread);
-    if (atomic_fetch_sub(&live, 1) == 1)
+    if (atomic_fetch_sub(&apart_host_threads, 1) == 1)
         watcher_dismiss();
     signals_restore(mask);
 }
@@ -139,10 +122,10 @@ signal_set threads_begin_first(struct thread *thread, const struct format_usage 
 
 void threads_after_fork(void)
 {
-    live = 1;
+    apart_host_threads = 1;
     thread_pool_keep_only(this_thread);
     tail_after_fork();
-    store_faults = 0;
+    store_faults = apart_waits = 0;
 }
 
 signal_set threads_begin_forked(signal_set mask)
@@ -188,7 +171,7 @@ struct thread *threads_prepare(const pthread_attr_t *attributes, void *function,
     process_start();
     struct thread *thread =
         process_is_ours() && !watcher_is_being_created() ? thread_pool_take() : NULL;
-    live += thread != NULL;
+    apart_host_threads += thread != NULL;
     if (thread)
         thread->start = (struct thread_start){
             .call = {function, argument},
@@ -215,7 +198,7 @@ struct thread_call threads_begin(struct thread *thread)
 
 void threads_abandon(struct thread *thread)
 {
-    live--;
+    apart_host_threads--;
     thread_pool_give(thread);
 }
 
@@ -234,7 +217,10 @@ void threads_resume_sampling(void)
     if (!thread)
         return;
     signal_set mask = signals_block();
-    totals_update_own(thread, false);
-    sampler_resume(thread, mask);
+    if (lock_take(&thread->lock)) {
+        totals_update_own(thread, false);
+        sampler_resume(thread, mask);
+        lock_give(&thread->lock);
+    }
     signals_restore(mask);
 }

@@ -4,10 +4,11 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
-#include "runtime/census.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/usage.h"
+#include "runtime/sigsafe/sample/census.h"
+#include "runtime/sigsafe/sample/scope.h"
 #include "runtime/sigsafe/sample/totals.h"
 
 enum { STACK_SIZE = 256 << 10, PATIENCE_STEPS = 20000, STEP_NS = 50000 };
@@ -49,6 +50,7 @@ static void *watch(void *unused)
     while (sleep_until(origin +
                        (minus_or_zero(clock_monotonic(), origin) / interval + 1) * interval)) {
         signal_set mask = signals_block();
+        scope_check();
         if (!plan.ended) {
             totals_disown_this_thread(&disowned);
             totals_read_process(); /* first, or the threads' later work would seem to be nobody's */

@@ -10,18 +10,21 @@
 #include "report/util/file.h"
 #include "report/util/mapping.h"
 
-enum { WORTH_MAPPING = 64 << 10 };
+enum { WORTH_MAPPING = 64 << 10, SHORTEST_HEADER = offsetof(struct format_header, image) };
 
-static const char *check_header(const struct format_header *header, size_t size)
+/* Also clears the fields that this header is too short to have. */
+static const char *check_header(struct format_header *header, size_t size)
 {
-    if (size < sizeof *header)
+    if (size < SHORTEST_HEADER || (size < sizeof *header && size < header->header_size))
         return "it is truncated inside its header";
     if (memcmp(header->magic, FORMAT_MAGIC, sizeof header->magic) != 0)
         return "its header is damaged, or it is not a profile";
     if (header->version > FORMAT_VERSION)
         return "a newer pmushim wrote it, or it is damaged; read it with that release";
-    if (header->header_size < sizeof *header || header->header_size % FORMAT_ALIGN)
+    if (header->header_size < SHORTEST_HEADER || header->header_size % FORMAT_ALIGN)
         return "its header is damaged";
+    if (header->header_size < sizeof *header)
+        memset((char *)header + header->header_size, 0, sizeof *header - header->header_size);
     return NULL;
 }
 
@@ -69,8 +72,8 @@ void profile_adopt(struct profile *profile, const char *path, uint8_t *data, siz
 
     *profile = (struct profile){.path = memory_printf("%s", path), .size = size};
     profile->data = data;
-    if (size >= sizeof *header)
-        memcpy(header, data, sizeof *header);
+    if (size)
+        memcpy(header, data, size < sizeof *header ? size : sizeof *header);
     profile->unusable = check_header(header, size);
     if (profile->unusable)
         return;
@@ -84,7 +87,8 @@ void profile_adopt(struct profile *profile, const char *path, uint8_t *data, siz
 static bool map_finished(struct profile *profile, const char *path, int fd,
                          const struct format_header *header, size_t size)
 {
-    if (header->ending != ENDING_EXIT || size != header->used || size < WORTH_MAPPING)
+    if ((header->ending != ENDING_EXIT && header->ending != ENDING_ROTATED) ||
+        size != header->used || size < WORTH_MAPPING)
         return false;
 
     uint8_t *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
@@ -116,7 +120,7 @@ void profile_read(struct profile *profile, const char *path)
     }
     /* A live file grows, so its header is read first: all that it announces is there by then. */
     size_t size = file_read_start(fd, &header, sizeof header);
-    size_t header_bytes = size;
+    size_t header_bytes = size < header.header_size ? size : header.header_size;
     if (!check_header(&header, size) && fstat(fd, &status) == 0) {
         size = (size_t)status.st_size;
         if (header.used >= header.header_size && header.used < size)

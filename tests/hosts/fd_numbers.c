@@ -1,17 +1,14 @@
 /* Expects each new descriptor to have the lowest free number, and to fit in select's set.
  * A profiler must keep its own above them, however many threads it follows. */
 #include "host.h"
-#include <semaphore.h>
 #include <sys/select.h>
 
 enum { THREADS = 300, FILES = 896 }; /* counters may take the last eighth of a limit of 1,024 */
 static pthread_barrier_t gate;
-static sem_t started;
 
-/* These stay idle: a busy thread may borrow a number for a moment, as docs/limits.md says. */
 static void *waiter(void *arg)
 {
-    sem_post(&started);
+    pthread_barrier_wait(&gate);
     pthread_barrier_wait(&gate);
     return NULL;
 }
@@ -22,12 +19,10 @@ int main(void)
     fd_set set;
     FD_ZERO(&set);
     warm_up();
-    sem_init(&started, 0, 0);
     pthread_barrier_init(&gate, NULL, THREADS + 1);
     for (int i = 0; i < THREADS; i++)
         threads[i] = start_thread(waiter, NULL);
-    for (int i = 0; i < THREADS; i++)
-        CHECK(sem_wait(&started) == 0);
+    pthread_barrier_wait(&gate);
     for (int fd = 3; fd < FILES; fd++) {
         CHECK(open("/dev/null", O_RDONLY) == fd);
         FD_SET(fd, &set);

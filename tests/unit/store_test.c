@@ -10,6 +10,7 @@
 
 #include "report/reader/profile.h"
 #include "runtime/host.h"
+#include "runtime/sigsafe/store/ledger.h"
 #include "runtime/sigsafe/store/stack_tree.h"
 #include "runtime/sigsafe/store/store.h"
 
@@ -48,9 +49,10 @@ static unsigned write_samples(uint64_t cap)
     uintptr_t frames[DEEPEST];
     strcpy(path, "/tmp/pmushim-store-XXXXXX");
     int fd = mkstemp(path);
-    store_reset();
-    store_join_ledger(-1, cap);
-    assert_true(store_create(fd, path));
+    store_after_fork();
+    ledger_join(-1, cap);
+    assert_true(store_prepare(fd, path));
+    store_begin(0);
     close(fd);
     unsigned number = 0;
     for (; number < SAMPLES; number++) {

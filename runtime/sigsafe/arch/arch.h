@@ -21,6 +21,11 @@
 /* Calls function(argument) on the stack that ends at top. Unwinders can step across the switch. */
 void arch_call_on_stack(void *argument, void (*function)(void *), uintptr_t top);
 
+/* Calls function(argument) in a thread made with these clone flags, which include
+ * CLONE_CHILD_CLEARTID, on the rest of the caller's stack. Returns once that thread has ended, with
+ * the times that it slept meanwhile; or a negative errno. Signals must be blocked. */
+long arch_call_in_thread(void *argument, void (*function)(void *), unsigned long flags);
+
 /* Enters a signal handler as the kernel does, on a frame that is already in place at sp. The
  * handler returns through the frame; where a call pushes nothing, by way of trampoline. */
 _Noreturn void arch_enter_handler(int signal, void *info, void *context, void *handler,

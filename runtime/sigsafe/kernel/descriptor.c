@@ -9,6 +9,7 @@
 #include <sys/single_threaded.h>
 #include <sys/stat.h>
 
+#include "runtime/sigsafe/kernel/apart.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/lock.h"
@@ -42,8 +43,6 @@ static struct {
     _Atomic(const void *) closer;
 } standard;
 
-static THREAD_LOCAL char self_mark;
-
 static _Atomic uint64_t ours[MAX_NUMBER / 64];
 
 static void set_ours(int fd, bool is_ours)
@@ -71,7 +70,7 @@ static uint64_t mark_of(int fd)
 
 void descriptor_closing_standard(void)
 {
-    standard.closer = &self_mark;
+    standard.closer = lock_self();
     standard.until = clock_monotonic() + REDIRECTION_NS;
     standard.closing++; /* Sequentially consistent: descriptor_open sees this, or we see it. */
     descriptor_await_brief();
@@ -85,7 +84,7 @@ void descriptor_closed_standard(void)
 bool descriptor_open_would_wait(void)
 {
     uint64_t now = standard.until && !standard.stays_closed ? clock_monotonic() : UINT64_MAX;
-    if (now > standard.until || standard.closer == &self_mark)
+    if (now > standard.until || standard.closer == lock_self())
         return false;
     bool gap = standard.closing > 0;
     for (int fd = 0; fd <= 2 && !gap; fd++)
@@ -100,6 +99,8 @@ bool descriptor_open_would_wait(void)
 int descriptor_open(const struct sys_request *request)
 {
     const struct timespec pause = {.tv_nsec = 10 * NS_PER_US};
+    if (apart_is_private)
+        return (int)sys_invoke(request);
     table.brief++;
     while (descriptor_open_would_wait()) {
         table.brief--;
@@ -122,6 +123,10 @@ static void close_ours(int fd)
 
 void descriptor_close(int fd)
 {
+    if (apart_is_private) {
+        sys_call(SYS_close, fd);
+        return;
+    }
     close_ours(fd);
     table.brief--;
 }
@@ -211,7 +216,7 @@ static void forget(struct kept *kept)
 int descriptor_use(int handle)
 {
     struct kept *kept = &table.handles[handle];
-    if (!lock_take(&table.lock))
+    if (apart_is_private || !lock_take(&table.lock))
         return -EBADF;
     if (is_intact(kept))
         return kept->fd;

@@ -7,28 +7,40 @@
 
 enum { FREE, HELD, CONTENDED };
 
-static THREAD_LOCAL char self_mark;
+const void *lock_self(void)
+{
+    static THREAD_LOCAL char mark;
+    return &mark;
+}
 
 static bool lock_is_mine(const struct lock *lock)
 {
-    return atomic_load_explicit(&lock->holder, memory_order_relaxed) == &self_mark;
+    return atomic_load_explicit(&lock->holder, memory_order_relaxed) == lock_self();
+}
+
+bool lock_try(struct lock *lock)
+{
+    unsigned expected = FREE;
+    if (!atomic_compare_exchange_strong(&lock->state, &expected, HELD))
+        return false;
+    atomic_store_explicit(&lock->holder, lock_self(), memory_order_relaxed);
+    return true;
 }
 
 static bool take(struct lock *lock, bool gives_way)
 {
     /* Waits are timed, because a seccomp filter may forbid the holder to wake us. */
     static const struct timespec patience = {.tv_nsec = 2 * NS_PER_MS};
-    unsigned expected = FREE;
-    if (!atomic_compare_exchange_strong(&lock->state, &expected, HELD)) {
-        if (lock_is_mine(lock))
+    if (lock_try(lock))
+        return true;
+    if (lock_is_mine(lock))
+        return false;
+    while (atomic_exchange(&lock->state, CONTENDED) != FREE) {
+        if (gives_way && lock->closed)
             return false;
-        while (atomic_exchange(&lock->state, CONTENDED) != FREE) {
-            if (gives_way && lock->closed)
-                return false;
-            sys_call(SYS_futex, &lock->state, FUTEX_WAIT_PRIVATE, CONTENDED, &patience);
-        }
+        sys_call(SYS_futex, &lock->state, FUTEX_WAIT_PRIVATE, CONTENDED, &patience);
     }
-    atomic_store_explicit(&lock->holder, &self_mark, memory_order_relaxed);
+    atomic_store_explicit(&lock->holder, lock_self(), memory_order_relaxed);
     return true;
 }
 

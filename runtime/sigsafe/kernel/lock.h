@@ -15,6 +15,12 @@ struct lock {
 bool lock_take(struct lock *lock);
 void lock_give(struct lock *lock);
 
+/* Returns false if anybody has it. */
+bool lock_try(struct lock *lock);
+
+/* Tells the calling thread from every other, with no system call. */
+const void *lock_self(void);
+
 /* For a holder that is about to wait for the host: it turns lock_take away until it gives the lock.
  * This itself waits even for a closed lock, so no handler of ours may call it. */
 bool lock_take_and_close(struct lock *lock);

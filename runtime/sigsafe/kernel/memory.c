@@ -32,6 +32,11 @@ bool memory_claim(size_t size)
     return false;
 }
 
+void memory_release(size_t size)
+{
+    claimed -= size;
+}
+
 void *memory_map(size_t size)
 {
     if (!memory_claim(size))

@@ -14,6 +14,7 @@ bool memory_is_limited(void);
 
 /* Counts size against our share. Returns false if it does not fit. */
 bool memory_claim(size_t size);
+void memory_release(size_t size);
 
 /* Claims and maps zeroed private memory, which is never given back. Returns NULL on failure. */
 void *memory_map(size_t size);

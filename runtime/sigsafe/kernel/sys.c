@@ -12,13 +12,23 @@ enum { AWAIT_STEP_NS = 50000, AWAIT_STEPS = 2000 };
 
 static atomic_int calls_under_way;
 
+/* Sequentially consistent, with filter_add: we see the new filter, or sys_settle sees us. */
+void sys_enter(void)
+{
+    calls_under_way++;
+}
+
+void sys_leave(void)
+{
+    calls_under_way--;
+}
+
 long sys_invoke(const struct sys_request *request)
 {
-    /* Sequentially consistent, with filter_add: we see the new filter, or sys_settle sees us. */
-    calls_under_way++;
+    sys_enter();
     long result =
         filter_permits(request) ? arch_syscall(request->number, request->argument) : -EPERM;
-    calls_under_way--;
+    sys_leave();
     return result;
 }
 

@@ -8,6 +8,8 @@
 
 #include "runtime/sigsafe/common.h"
 
+#define SYS_CLOSE_RANGE 436 /* on every architecture; older headers lack it */
+
 struct sys_request {
     long number;
     long argument[6];
@@ -21,6 +23,10 @@ struct sys_request {
         number, {(long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)}})
 
 long sys_invoke(const struct sys_request *request);
+
+/* Around calls that are made by hand, with filter_permits asked in between. */
+void sys_enter(void);
+void sys_leave(void);
 
 /* Waits briefly for the calls that other threads have had permitted but have not yet made. */
 void sys_settle(void);

@@ -4,6 +4,7 @@
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/usage.h"
 #include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/sample/scope.h"
 #include "runtime/sigsafe/sample/tail.h"
 #include "runtime/sigsafe/sample/totals.h"
 #include "runtime/sigsafe/store/stack_tree.h"
@@ -17,6 +18,7 @@ enum {
     /* So many signals with no register changed: the event is one that our own signal raises. */
     ECHO_LIMIT = 20000,
     WORTH_A_RING_NS = 1000000, /* of CPU time used */
+    LONG_PAUSE_NS = 100000000,
 
 };
 
@@ -28,6 +30,7 @@ struct visit {
     const siginfo_t *info;
     ucontext_t *context;
     uint64_t now;
+    bool is_paused;
     uintptr_t *user; /* the user frames, with room before them for the kernel's */
     size_t depth;    /* 0 until the stack is walked */
 };
@@ -197,15 +200,37 @@ static void break_echo(struct visit *visit)
     }
 }
 
+/* A short pause leaves the rings running, so that sampling goes on the moment that it ends. */
+static void pass_over(struct visit *visit)
+{
+    struct sampler *sampler = &visit->thread->sampler;
+    struct ring_record record;
+    for (size_t event = 0; event < plan.sampled_count; event++)
+        while (!ring_is_empty(&sampler->rings[event]) && ring_take(&sampler->rings[event], &record))
+            continue;
+    sampler->is_fresh = false;
+    if (plan.cpu != PLAN_NO_CPU && sampler->rings[plan.cpu].control &&
+        visit->now > store_header->paused_since + LONG_PAUSE_NS)
+        sampler_move_to_timer(visit->thread);
+}
+
+static void take_samples(struct visit *visit)
+{
+    drain_all(visit, false);
+    if (visit->info->si_code == SI_TIMER && visit->thread->sampler.has_timer &&
+        plan.cpu != PLAN_NO_CPU)
+        take_timer_sample(visit);
+}
+
 static void measure(struct visit *visit)
 {
     struct thread *thread = visit->thread;
     struct sampler *sampler = &thread->sampler;
-    bool is_timer = visit->info->si_code == SI_TIMER;
     visit->now = store_now();
-    drain_all(visit, false);
-    if (is_timer && sampler->has_timer && plan.cpu != PLAN_NO_CPU)
-        take_timer_sample(visit);
+    if (visit->is_paused)
+        pass_over(visit);
+    else
+        take_samples(visit);
     if (sampler->on_spare_signal && signal_mask_release(visit->context)) {
         sampler_stop(thread);
         totals_update_own(thread, false);
@@ -214,7 +239,8 @@ static void measure(struct visit *visit)
     uint64_t cpu = totals_update_if_due(thread, visit->now);
     if (plan.sampled_count > (plan.cpu != PLAN_NO_CPU))
         break_echo(visit);
-    drain_all(visit, true);
+    if (!visit->is_paused)
+        drain_all(visit, true);
     if (cpu)
         sampler->accounted = cpu;
 }
@@ -227,11 +253,17 @@ static void measure_without_our_faults(void *argument)
                 (process_signals < COLD_PROCESS_SIGNALS && ++process_signals);
     uint64_t faults = cold ? usage_minor_faults() : 0;
     uint64_t disowned = thread->before.value[USAGE_MINOR_FAULTS] + store_faults;
+    /* This sample stands for time that is past, and so for the state before any change. */
+    visit->is_paused = plan.paused;
+    scope_check();
+    if (!lock_take(&thread->lock))
+        return;
     measure(visit);
     if (faults) {
         disowned = thread->before.value[USAGE_MINOR_FAULTS] + store_faults - disowned;
         totals_disown_faults(thread, minus_or_zero(usage_minor_faults(), faults + disowned));
     }
+    lock_give(&thread->lock);
 }
 
 static void on_sample(siginfo_t *info, ucontext_t *context)
@@ -249,12 +281,14 @@ static void on_sample(siginfo_t *info, ucontext_t *context)
 
 static void on_hold(void)
 {
-    if (this_thread && !this_thread->sampler.on_spare_signal) {
-        if (signal_claim_spare(&sample_handler))
-            sampler_fall_back(this_thread);
-        else
-            sampler_stop(this_thread);
-    }
+    struct thread *thread = this_thread;
+    if (!thread || thread->sampler.on_spare_signal || !lock_take(&thread->lock))
+        return;
+    if (signal_claim_spare(&sample_handler))
+        sampler_fall_back(thread);
+    else
+        sampler_stop(thread);
+    lock_give(&thread->lock);
 }
 
 const struct signal_client sample_handler = {on_sample, on_hold};

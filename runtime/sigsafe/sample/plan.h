@@ -30,7 +30,8 @@ struct plan {
     size_t max_stack;
     bool has_intervals;
 
-    atomic_bool ended; /* the final totals are stored */
+    atomic_bool paused; /* nothing is to be counted or sampled */
+    atomic_bool ended;  /* the final totals are stored */
     struct sampled_event sampled[FORMAT_MAX_SAMPLED];
 };
 

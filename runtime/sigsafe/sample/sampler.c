@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include "runtime/sigsafe/kernel/apart.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/memory.h"
@@ -24,37 +25,52 @@ struct kernel_sigevent {
     int padding[11];
 };
 
-static long ask_for_signals(int fd)
+struct ring_request {
+    struct perf_event_attr *attr;
+    int tid;
+    long result; /* the ring's address, or a negative errno */
+};
+
+static long ask_for_signals(int fd, int tid)
 {
-    struct f_owner_ex owner = {F_OWNER_TID, (pid_t)sys_call(SYS_gettid)};
+    struct f_owner_ex owner = {F_OWNER_TID, tid};
     long result = sys_call(SYS_fcntl, fd, F_SETOWN_EX, &owner);
     if (result == 0)
         result = sys_call(SYS_fcntl, fd, F_SETSIG, SIGNAL_TIMER);
     return result == 0 ? sys_call(SYS_fcntl, fd, F_SETFL, O_ASYNC) : result;
 }
 
-int sampler_open_ring(struct ring *ring, struct perf_event_attr *attr)
+static void open_and_map(void *argument)
 {
-    size_t size = 2 * memory_page_size;
-    /* An event that could not be mapped or closed would signal the thread for ever. */
-    if (!filter_permits(SYS_REQUEST(SYS_close)) || !filter_permits(SYS_REQUEST(SYS_munmap)))
-        return -EPERM;
-    int fd =
-        descriptor_open(SYS_REQUEST(SYS_perf_event_open, attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
+    struct ring_request *request = argument;
+    int fd = descriptor_open(SYS_REQUEST(SYS_perf_event_open, request->attr,
+                                         apart_is_private ? request->tid : 0, -1, -1,
+                                         PERF_FLAG_FD_CLOEXEC));
+    request->result = fd;
     if (fd < 0)
-        return fd;
-    const struct sys_request *map =
-        SYS_REQUEST(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    long result = attr->sigtrap ? 0 : ask_for_signals(fd);
+        return;
+    const struct sys_request *map = SYS_REQUEST(SYS_mmap, NULL, 2 * memory_page_size,
+                                                PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    long result = request->attr->sigtrap ? 0 : ask_for_signals(fd, request->tid);
     if (result == 0)
         result = sys_invoke(map);
-    if (result == -EPERM && filter_permits(map))
-        result = -ENOBUFS; /* This is how the kernel refuses more locked memory. */
-    descriptor_close(fd);  /* The mapping keeps the event alive, and the host keeps its numbers. */
-    if (result < 0)
-        return (int)result;
-    *ring = (struct ring){.control = as_pointer((uintptr_t)result),
-                          .data = as_pointer((uintptr_t)result + memory_page_size),
+    /* This is how the kernel refuses more locked memory. */
+    request->result = result == -EPERM && filter_permits(map) ? -ENOBUFS : result;
+    descriptor_close(fd); /* The mapping keeps the event alive, and the host keeps its numbers. */
+}
+
+int sampler_open_ring(struct ring *ring, struct perf_event_attr *attr)
+{
+    struct ring_request request = {attr, (int)sys_call(SYS_gettid), 0};
+    /* An event that could not be mapped or closed would signal the thread for ever. */
+    if (request.tid < 0 || !filter_permits(SYS_REQUEST(SYS_close)) ||
+        !filter_permits(SYS_REQUEST(SYS_munmap)))
+        return -EPERM;
+    apart_run(open_and_map, &request);
+    if (request.result < 0)
+        return (int)request.result;
+    *ring = (struct ring){.control = as_pointer((uintptr_t)request.result),
+                          .data = as_pointer((uintptr_t)request.result + memory_page_size),
                           .words = memory_page_size / sizeof(uint64_t),
                           .sample_type = attr->sample_type};
     return 0;
@@ -154,6 +170,14 @@ void sampler_move_to_ring(struct thread *thread)
     thread->sampler.wants_ring = false;
     if (open_cpu_ring(thread, plan.user_only_will_do))
         stop_timer(&thread->sampler);
+}
+
+void sampler_move_to_timer(struct thread *thread)
+{
+    if (start_timer(thread, SIGNAL_TIMER) != CAUSE_NONE)
+        return;
+    sampler_close_ring(&thread->sampler.rings[plan.cpu]);
+    thread->sampler.wants_ring = true;
 }
 
 static void start_cpu(struct thread *thread, bool at_once)

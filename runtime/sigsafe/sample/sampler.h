@@ -16,6 +16,9 @@ void sampler_start(struct thread *thread, bool at_once);
 /* Moves "cpu" from the timer to a ring, or records why not. */
 void sampler_move_to_ring(struct thread *thread);
 
+/* And back, while it is not worth a ring. */
+void sampler_move_to_timer(struct thread *thread);
+
 /* Leaves only a timer, on the spare signal. */
 void sampler_fall_back(struct thread *thread);
 

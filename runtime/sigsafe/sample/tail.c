@@ -33,7 +33,8 @@ uint64_t tail_settle(const struct thread *thread)
 {
     const struct format_thread *record = thread->record;
     uint64_t longest = LONGEST_TAIL_TICKS * plan.tick;
-    uint64_t used = minus_or_zero(record->usage.value[USAGE_CPU_NS], record->cpu_before);
+    uint64_t used = thread->sampler.earlier +
+                    minus_or_zero(record->usage.value[USAGE_CPU_NS], record->cpu_before);
     uint64_t owed = minus_or_zero(used, thread->sampler.total);
     if (plan.cpu == PLAN_NO_CPU || record->source == SOURCE_NONE ||
         record->flags & THREAD_USER_ONLY || sampler_timer_period() > plan.tick || owed > longest)

@@ -3,6 +3,8 @@
 #define PMUSHIM_SAMPLE_THREAD_H
 
 #include "runtime/sigsafe/kernel/filter.h"
+#include "runtime/sigsafe/kernel/lock.h"
+#include "runtime/sigsafe/kernel/usage.h"
 #include "runtime/sigsafe/sample/plan.h"
 #include "runtime/sigsafe/sample/ring.h"
 #include "runtime/sigsafe/signals/mask.h"
@@ -18,6 +20,7 @@ struct sampler {
     bool wants_ring;    /* "cpu" is to move from the timer to a ring */
     bool covered_loss;  /* the next lost "cpu" samples are already accounted for */
     uint64_t total;     /* of the weights of its "cpu" samples */
+    uint64_t earlier;   /* the CPU time that it was sampled for in earlier windows */
     size_t last_depth;  /* of the user frames that the last sample left in frames */
     uint64_t accounted; /* the CPU clock, as far as the samples have followed it */
     uint64_t last_context;
@@ -35,15 +38,27 @@ struct thread_start {
     filter_set filters;
 };
 
+/* What a set of counters read last, and the part of that which does not belong in the profile. */
+struct cell_base {
+    struct format_cell read[FORMAT_MAX_COUNTED], before[FORMAT_MAX_COUNTED];
+};
+
 struct thread {
     struct thread *next, *next_free;
     struct thread_start start;
     int tid; /* 0 while no thread has this */
     unsigned exit_rounds;
 
+    /* Guards the stream and the record. Another thread takes it only under the census's lock. */
+    struct lock lock;
     struct format_thread *record; /* in the profile, or else in spare_record; its cells follow */
     bool is_stored, is_in_rest;
     struct format_usage before; /* what is not this image's, or not the host's */
+    struct reading {            /* of its usage, by another thread */
+        enum usage_result result;
+        struct format_usage usage;
+        char name[16];
+    } reading;
     uint64_t snapshot_time;
     uint64_t signals_taken;
 
@@ -55,6 +70,7 @@ struct thread {
         struct format_thread record;
         struct format_cell cells[FORMAT_MAX_COUNTED];
     } spare;
+    struct cell_base base;
 
     /* User frames go after the room for kernel frames, and may be followed by a mark. */
     uintptr_t frames[RING_MAX_KERNEL_FRAMES + SETTINGS_MAX_STACK + 1];
@@ -63,9 +79,14 @@ struct thread {
 /* NULL on a thread that is not being measured. */
 extern THREAD_LOCAL struct thread *this_thread;
 
+static inline struct format_cell *record_cells(struct format_thread *record)
+{
+    return (struct format_cell *)(record + 1);
+}
+
 static inline struct format_cell *thread_cells(const struct thread *thread)
 {
-    return (struct format_cell *)(thread->record + 1);
+    return record_cells(thread->record);
 }
 
 #endif

@@ -11,11 +11,24 @@ extern const struct counter_io totals_counter_io;
 void totals_set_process_base(const struct format_usage *before);
 struct format_usage totals_process_base(void);
 
-/* Updates the calling thread's record. Returns its CPU clock, or 0 if that cannot be read. */
+/* Updates the calling thread's record, under its lock. Returns its CPU clock, or 0 if that cannot
+ * be read. */
 uint64_t totals_update_own(struct thread *thread, bool final);
 
-/* Updates another thread's record. The caller holds the thread list's lock. */
+/* The same for another thread, under the census's lock, in two steps: the first opens files, and
+ * only the second needs the thread's lock. */
+void totals_read_other(struct thread *thread, bool final);
 void totals_update_other(struct thread *thread, bool final);
+
+/* For counters that were just opened, with these cells; and to bring their cells up to date. */
+void totals_begin_cells(struct cell_base *base, const struct format_cell *cells);
+void totals_update_cells(const struct counter_set *set, struct cell_base *base,
+                         struct format_cell *cells);
+
+/* For a new window, whose totals count from the last update. A thread's are left in its spare. */
+
+void totals_restart_thread(struct thread *thread);
+void totals_restart_process(void);
 
 /* Reads the process's totals, and then marks the time. A reader of intervals waits for the mark. */
 void totals_update_process(void);

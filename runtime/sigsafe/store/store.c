@@ -4,11 +4,12 @@
 #include <sys/mman.h>
 
 #include "runtime/sigsafe/kernel/clock.h"
+#include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/lock.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/kernel/sys.h"
-#include "runtime/sigsafe/kernel/usage.h"
-#include "runtime/sigsafe/store/file.h"
+
+#include "runtime/sigsafe/store/ledger.h"
 
 enum {
     FIRST_LENGTH = 64 << 10,
@@ -25,15 +26,16 @@ struct window {
     uint64_t offset, size;
 };
 
+struct windows {
+    size_t count;
+    struct window at[MAX_WINDOWS];
+};
+
 static struct format_header header_without_file;
-static struct format_ledger ledger_without_file;
-
 struct format_header *store_header = &header_without_file;
-THREAD_LOCAL uint64_t store_faults;
 
-static struct format_ledger *ledger = &ledger_without_file;
-static uint64_t size_cap = UINT64_MAX;
 static uint32_t epoch;
+static struct windows mapped[2]; /* of this file and of the last, in turn */
 
 static struct {
     struct lock lock;
@@ -41,42 +43,17 @@ static struct {
     uint64_t length;  /* of the file */
     uint64_t backed;  /* up to here, pages have disk blocks */
     uint64_t evicted; /* up to here, pages were dropped from the resident set */
-    size_t window_count;
-    struct window windows[MAX_WINDOWS];
 } store;
 
-/* Where a plain store would raise SIGBUS for want of disk blocks, the kernel's own gives EFAULT. */
-static long back_page(void *page)
-{
-    long result = sys_call(SYS_clock_gettime, CLOCK_MONOTONIC_COARSE, page);
-    if (result == 0)
-        memset(page, 0, sizeof(struct timespec));
-    store_faults++;
-    return result;
-}
+static struct {
+    char *base; /* or NULL, and why not */
+    enum drop refusal;
+    uint64_t length;
+} prepared = {.refusal = DROP_UNREACHABLE};
 
-static char *map_file(int fd, size_t size)
+static struct windows *windows(void)
 {
-    long address = sys_call(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (address < 0)
-        return NULL;
-    sys_call(SYS_madvise, address, size, MADV_RANDOM); /* no read-ahead of holes */
-    return as_pointer((uintptr_t)address);
-}
-
-bool store_join_ledger(int fd, uint64_t max_size)
-{
-    size_cap = max_size;
-    char *page =
-        fd >= 0 && file_ensure_length(fd, sizeof *ledger) ? map_file(fd, MEMORY_BLOCK) : NULL;
-    if (page && back_page(page + sizeof *ledger) == 0)
-        ledger = (struct format_ledger *)(void *)page;
-    return ledger != &ledger_without_file;
-}
-
-bool store_is_capped(void)
-{
-    return __atomic_load_n(&ledger->bytes, __ATOMIC_RELAXED) + memory_page_size > size_cap;
+    return &mapped[epoch % 2];
 }
 
 static bool refuse(enum drop cause)
@@ -87,7 +64,7 @@ static bool refuse(enum drop cause)
 
 static struct window *last_window(void)
 {
-    return &store.windows[store.window_count - 1];
+    return &windows()->at[windows()->count - 1];
 }
 
 /* mremap copies a shared mapping and lengthens the copy, with no need of a descriptor. Each window
@@ -100,7 +77,7 @@ static bool map_up_to(uint64_t end)
     uint64_t offset = align_down(store_header->used, memory_page_size);
     uint64_t size = memory_is_limited() ? old->size : MIN(2 * old->size, LARGEST_WINDOW);
     size = MAX(size, align_up(end - offset, memory_page_size) + memory_page_size);
-    if (store.window_count == MAX_WINDOWS || !memory_claim(size))
+    if (windows()->count == MAX_WINDOWS || !memory_claim(size))
         return refuse(DROP_MEMORY);
     long address =
         sys_call(SYS_mremap, old->base + (offset - old->offset), 0, size, MREMAP_MAYMOVE);
@@ -108,7 +85,7 @@ static bool map_up_to(uint64_t end)
         return refuse(address == -EPERM ? DROP_UNREACHABLE : DROP_MEMORY);
     sys_call(SYS_madvise, old->base, old->size, MADV_DONTNEED);
     store.evicted = offset;
-    store.windows[store.window_count++] =
+    windows()->at[windows()->count++] =
         (struct window){as_pointer((uintptr_t)address), offset, size};
     return true;
 }
@@ -129,26 +106,25 @@ static bool lengthen_to(uint64_t end)
     return true;
 }
 
-/* Takes one page out of what the run may store. */
-static bool charge_page(void)
+/* Returns DROPS, or why the page cannot be had. */
+static enum drop take_page(void *page)
 {
-    if (__atomic_add_fetch(&ledger->bytes, memory_page_size, __ATOMIC_RELAXED) <= size_cap)
-        return true;
-    __atomic_sub_fetch(&ledger->bytes, memory_page_size, __ATOMIC_RELAXED);
-    return refuse(DROP_SIZE_CAP);
+    if (!ledger_charge_page())
+        return DROP_SIZE_CAP;
+    long result = file_back_page(page);
+    if (result == 0)
+        return DROPS;
+    ledger_refund(memory_page_size);
+    return result == -EFAULT ? DROP_DISK_FULL : DROP_UNREACHABLE;
 }
 
 static bool back_up_to(uint64_t end)
 {
     const struct window *window = last_window();
     for (; store.backed < end; store.backed += memory_page_size) {
-        if (!charge_page())
-            return false;
-        long result = back_page(window->base + (store.backed - window->offset));
-        if (result < 0) {
-            __atomic_sub_fetch(&ledger->bytes, memory_page_size, __ATOMIC_RELAXED);
-            return refuse(result == -EFAULT ? DROP_DISK_FULL : DROP_UNREACHABLE);
-        }
+        enum drop refusal = take_page(window->base + (store.backed - window->offset));
+        if (refusal != DROPS)
+            return refuse(refusal);
     }
     return true;
 }
@@ -163,50 +139,89 @@ static void evict_old_pages(void)
     store.evicted += RESIDENT;
 }
 
-static void unmap_windows(void)
+/* A fork may come at any moment of this, and its child do it again. */
+static void unmap(struct windows *old)
 {
-    for (size_t i = 0; i < store.window_count; i++)
-        sys_call(SYS_munmap, store.windows[i].base, store.windows[i].size);
-    store.window_count = 0;
-    store.length = store.backed = store.evicted = 0;
+    for (size_t i; (i = old->count);) {
+        __atomic_store_n(&old->count, --i, __ATOMIC_SEQ_CST);
+        sys_call(SYS_munmap, old->at[i].base, old->at[i].size);
+        memory_release(i ? old->at[i].size : 0);
+    }
 }
 
-void store_reset(void)
-{
-    unmap_windows();
-    store.lock = (struct lock){0};
-    store.refusal = DROP_UNREACHABLE;
-    if (ledger == &ledger_without_file)
-        ledger->bytes = 0;
-    epoch++;
-    header_without_file = (struct format_header){
-        .magic = FORMAT_MAGIC,
-        .version = FORMAT_VERSION,
-        .header_size = sizeof(struct format_header),
-        .used = sizeof(struct format_header),
-        .start_realtime = clock_realtime(),
-        .start_monotonic = clock_monotonic(),
-    };
-    store_header = &header_without_file;
-}
-
-bool store_create(int fd, const char *path)
+bool store_prepare(int fd, const char *path)
 {
     uint64_t limit = file_length_limit();
-    uint64_t length = MIN(FIRST_LENGTH, limit);
-    if (length < MEMORY_BLOCK || !file_adopt(fd, path, length))
-        return refuse(DROP_FILE_LIMIT);
-    char *base = map_file(fd, FIRST_WINDOW);
-    if (!base)
-        return refuse(DROP_MEMORY);
-    store.windows[store.window_count++] = (struct window){base, 0, FIRST_WINDOW};
-    store.length = length;
-    if (!back_up_to(sizeof *store_header)) {
-        unmap_windows();
+    prepared.length = MIN(FIRST_LENGTH, limit);
+    prepared.refusal = DROP_FILE_LIMIT;
+    if (prepared.length < MEMORY_BLOCK || !file_prepare(fd, path, prepared.length))
         return false;
-    }
-    store_header = memcpy(base, &header_without_file, sizeof header_without_file);
-    return true;
+    char *base = file_map(fd, FIRST_WINDOW);
+    prepared.refusal = base ? take_page(base) : DROP_MEMORY;
+    if (prepared.refusal == DROPS)
+        prepared.base = base;
+    else if (base)
+        sys_call(SYS_munmap, base, FIRST_WINDOW);
+    return prepared.base;
+}
+
+static void start(struct format_header *header)
+{
+    memcpy(header->magic, FORMAT_MAGIC, sizeof header->magic);
+    header->version = FORMAT_VERSION;
+    header->used = header->header_size = sizeof *header;
+    header->start_realtime = clock_realtime();
+    header->start_monotonic = clock_monotonic();
+    epoch++;
+    unmap(windows());
+    file_switch();
+    store.refusal = prepared.base ? DROP_UNREACHABLE : prepared.refusal;
+    store.length = prepared.length;
+    store.backed = memory_page_size;
+    store.evicted = 0;
+    if (prepared.base)
+        windows()->at[windows()->count++] = (struct window){prepared.base, 0, FIRST_WINDOW};
+    store_header = memcpy(prepared.base ? (void *)prepared.base : &header_without_file, header,
+                          sizeof *header);
+    prepared.base = NULL;
+    prepared.refusal = DROP_UNREACHABLE;
+}
+
+void store_begin(uint32_t flags)
+{
+    long parent = sys_call(SYS_getppid);
+    start(&(struct format_header){.pid = (uint32_t)identity_pid(),
+                                  .parent_pid = (uint32_t)MAX(parent, 0),
+                                  .flags = flags,
+                                  .image = sys_random() | 1});
+}
+
+void store_continue(void)
+{
+    struct format_header header = {.pid = store_header->pid,
+                                   .parent_pid = store_header->parent_pid,
+                                   .flags = store_header->flags | PROCESS_CONTINUED,
+                                   .image = store_header->image,
+                                   .paused_since = store_header->paused_since != 0};
+    if (!lock_take(&store.lock))
+        return;
+    if (store_has_file())
+        sys_call(SYS_madvise, last_window()->base, last_window()->size, MADV_DONTNEED);
+    else
+        memcpy(header.drops, store_header->drops, sizeof header.drops);
+    start(&header);
+    lock_give(&store.lock);
+}
+
+void store_after_fork(void)
+{
+    store.lock = (struct lock){0};
+    prepared.base = NULL;
+    unmap(&mapped[0]);
+    unmap(&mapped[1]);
+    store_header = &header_without_file;
+    file_after_fork();
+    ledger_after_fork();
 }
 
 bool store_has_file(void)
@@ -252,6 +267,14 @@ void store_count_drop(enum drop cause, uint64_t count)
     __atomic_fetch_add(&store_header->drops[cause], count, __ATOMIC_RELAXED);
 }
 
+void store_note_pause(bool paused, uint64_t time)
+{
+    struct format_header *header = store_header;
+    time = MAX(minus_or_zero(time, header->start_realtime), 1);
+    header->paused += paused ? 0 : minus_or_zero(time, header->paused_since);
+    header->paused_since = paused ? time : 0;
+}
+
 void store_pin(void)
 {
     if (!store_has_file() || !lock_take(&store.lock))
@@ -280,12 +303,12 @@ void store_end(enum ending ending)
         return;
     if (!store_has_file()) {
         /* After an exec, which may yet fail, the next image accounts for this one. */
-        if (ending == ENDING_EXIT)
-            usage_add_to_overflow(&ledger->overflow, &store_header->usage);
+        if (ending != ENDING_EXEC)
+            ledger_add_process(&store_header->usage);
     } else if (lock_take(&store.lock)) {
         /* Growing again needs blocks for the rest of the last page, so keep it for an exec. */
         uint64_t length =
-            ending == ENDING_EXIT ? store_header->used : MIN(store.backed, store.length);
+            ending != ENDING_EXEC ? store_header->used : MIN(store.backed, store.length);
         if (file_set_length(length) == 0) {
             store.length = length;
             store.backed = MIN(store.backed, align_up(length, memory_page_size));

@@ -4,25 +4,24 @@
 #define PMUSHIM_STORE_STORE_H
 
 #include "include/format.h"
-#include "runtime/sigsafe/common.h"
+#include "runtime/sigsafe/store/file.h"
 
 /* Never NULL. While there is no file it is ordinary memory. */
 extern struct format_header *store_header;
 
-/* How many pages this thread has brought in for the store, each at the price of a fault. */
-extern THREAD_LOCAL uint64_t store_faults;
+/* Makes the new, empty file at path, open as fd, the next profile. Returns false if it has no room.
+ */
+bool store_prepare(int fd, const char *path);
 
-/* Joins the run's ledger, open as fd, which holds all its processes to max_size together. */
-bool store_join_ledger(int fd, uint64_t max_size);
+/* Starts an image's profile, in the prepared file or else with none. */
+void store_begin(uint32_t flags);
 
-/* Whether the run has used up its size, so that a new process gets no file. */
-bool store_is_capped(void);
+/* The same for its next window. Nobody may be writing to a stream. The last file stays mapped until
+ * the next call, for a thread that has only just read store_header. */
+void store_continue(void);
 
-/* Lets go of any earlier file, as the child of a fork must, and starts with none. */
-void store_reset(void);
-
-/* Makes the new, empty file at path, open as fd, the profile. Returns false if it has no room. */
-bool store_create(int fd, const char *path);
+/* Lets go of the parent's files. */
+void store_after_fork(void);
 
 bool store_has_file(void);
 
@@ -38,6 +37,9 @@ struct format_chunk *store_add_chunk(uint32_t stream, uint32_t size);
 enum drop store_refusal(void);
 
 void store_count_drop(enum drop cause, uint64_t count);
+
+/* Records that a pause began or ended at this time, on CLOCK_REALTIME. */
+void store_note_pause(bool paused, uint64_t time);
 
 /* Keeps the file open, before the host does what may put its path out of reach. */
 void store_pin(void);

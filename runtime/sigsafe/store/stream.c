@@ -38,23 +38,34 @@ struct piece piece_of_string(const char *string)
     return (struct piece){string, strlen(string) + 1};
 }
 
+uint32_t pieces_size(const struct piece *pieces, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += pieces[i].size;
+    return (uint32_t)size;
+}
+
+uint8_t *pieces_copy(uint8_t *to, const struct piece *pieces, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        memcpy(to, pieces[i].data, pieces[i].size);
+        to += pieces[i].size;
+    }
+    return to;
+}
+
 void *stream_add_record(struct stream *stream, uint8_t type, const struct piece *pieces,
                         size_t count)
 {
-    struct format_record record = {.type = type};
-    for (size_t i = 0; i < count; i++)
-        record.size += (uint32_t)pieces[i].size;
+    struct format_record record = {.type = type, .size = pieces_size(pieces, count)};
     uint8_t *at = stream_reserve(stream, FORMAT_ALIGN + sizeof record + record.size);
     if (!at)
         return NULL;
     while ((uintptr_t)at % FORMAT_ALIGN)
         *at++ = RECORD_PAD;
     memcpy(at, &record, sizeof record);
-    uint8_t *body = at += sizeof record;
-    for (size_t i = 0; i < count; i++) {
-        memcpy(at, pieces[i].data, pieces[i].size);
-        at += pieces[i].size;
-    }
-    stream_publish(stream, at);
+    uint8_t *body = at + sizeof record;
+    stream_publish(stream, pieces_copy(body, pieces, count));
     return body;
 }

@@ -25,6 +25,10 @@ struct piece {
 };
 
 struct piece piece_of_string(const char *string);
+uint32_t pieces_size(const struct piece *pieces, size_t count);
+
+/* Returns the end of the copy. */
+uint8_t *pieces_copy(uint8_t *to, const struct piece *pieces, size_t count);
 
 /* Appends a record made of pieces. Returns its body, which stays writable, or NULL. */
 void *stream_add_record(struct stream *stream, uint8_t type, const struct piece *pieces,

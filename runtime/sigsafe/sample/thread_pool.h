@@ -1,7 +1,7 @@
 /* The memory of measured threads: a struct thread above its alternate stack. It is used again, and
  * so is its stream, which lets short threads share one tree of stacks. */
-#ifndef PMUSHIM_RUNTIME_THREAD_POOL_H
-#define PMUSHIM_RUNTIME_THREAD_POOL_H
+#ifndef PMUSHIM_SAMPLE_THREAD_POOL_H
+#define PMUSHIM_SAMPLE_THREAD_POOL_H
 
 #include "runtime/sigsafe/sample/thread.h"
 

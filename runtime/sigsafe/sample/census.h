@@ -1,7 +1,7 @@
 /* What is done to all live threads at once, and the counts that belong to no one thread.
  * Signals must be blocked for every call. */
-#ifndef PMUSHIM_RUNTIME_CENSUS_H
-#define PMUSHIM_RUNTIME_CENSUS_H
+#ifndef PMUSHIM_SAMPLE_CENSUS_H
+#define PMUSHIM_SAMPLE_CENSUS_H
 
 #include "runtime/sigsafe/sample/thread.h"
 
@@ -11,12 +11,17 @@ void census_begin(void);
 /* Opens the machine-wide counters, which one process of a run holds. */
 void census_count_machine(void);
 
-/* Between these, other threads may look at this one. */
+/* Between these, other threads may look at the calling one. The first stores its record, with the
+ * cells in its spare, and returns with its lock held. The second stores its final totals. */
 void census_join(struct thread *thread, int tid);
 void census_leave(struct thread *thread);
 
 /* Brings every live thread's totals up to date. */
 void census_update(bool final);
+
+/* Holds every thread still while the profile is replaced, and gives each a record in the new one.
+ */
+void census_move(void (*replace_profile)(void));
 
 /* Stops sampling this thread, or every thread. */
 void census_stop_sampling(bool all, enum cause cause);

@@ -1,4 +1,4 @@
-#include "runtime/thread_pool.h"
+#include "runtime/sigsafe/sample/thread_pool.h"
 
 #include <sys/mman.h>
 
@@ -72,6 +72,7 @@ void thread_pool_keep_only(struct thread *thread)
     made = 0;
     if (thread) {
         thread->next = NULL;
+        thread->lock = (struct lock){0};
         thread->stream = (struct stream){.id = ++made};
     }
 }
