@@ -91,8 +91,8 @@ def test_running_process_is_not_called_killed(box):
         assert "still running" in box.text()
         process.kill()
         process.wait()
-    assert "did not finish" in one_box.text()
-    assert "did not finish" in one_box.tool("report", "--format", "folded").stderr
+    assert "did not finish" in box.text()
+    assert "did not finish" in box.tool("report", "--format", "folded").stderr
 
 
 def test_profile_of_version_1_opens_whole(one_box):
