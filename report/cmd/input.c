@@ -21,6 +21,10 @@ const char input_choice_help[] =
 const char input_filter_help[] =
     "      --pid LIST        only these processes\n"
     "      --tid LIST        only these threads\n"
+    "      --rank LIST       only these ranks of an MPI or Slurm job: 0,4-7\n"
+    "      --job LIST        only these jobs\n"
+    "      --host LIST       only these hosts or pods\n"
+    "      --label LIST      only processes with these labels: app=web,zone=eu-*\n"
     "  -c, --comms LIST      only threads or commands of these names; lists may hold * and ?\n"
     "  -d, --dsos LIST       only these modules, and the stacks that pass through them\n"
     "  -S, --symbols LIST    only these functions, and the stacks that pass through them\n"
@@ -97,6 +101,15 @@ static int take_numbers(const char **list, const char *flag, const char *argumen
     return STATUS_USAGE;
 }
 
+static int take_ranks(const char **list, const char *argument)
+{
+    if (peer_is_rank_list(argument))
+        return take_list(list, argument);
+    text_warn("--rank: \"%s\" is not a list of ranks; write numbers and ranges, such as 0,4-7",
+              argument);
+    return STATUS_USAGE;
+}
+
 int input_flag(struct input *input, int flag, const char *argument)
 {
     switch (flag) {
@@ -104,6 +117,14 @@ int input_flag(struct input *input, int flag, const char *argument)
         return take_numbers(&input->filter.pids, "--pid", argument);
     case INPUT_TID:
         return take_numbers(&input->filter.tids, "--tid", argument);
+    case INPUT_RANK:
+        return take_ranks(&input->filter.ranks, argument);
+    case INPUT_JOB:
+        return take_list(&input->filter.jobs, argument);
+    case INPUT_HOST:
+        return take_list(&input->filter.hosts, argument);
+    case INPUT_LABEL:
+        return take_list(&input->filter.labels, argument);
     case 'c':
         return take_list(&input->filter.comms, argument);
     case 'd':
@@ -141,17 +162,15 @@ int input_flag(struct input *input, int flag, const char *argument)
 
 int input_operands(struct input *input, int count, char **words)
 {
-    if (count > (input->choice.path ? 0 : 1)) {
-        text_warn("\"%s\" is one folder too many; put the runs in one folder and use --all",
-                  words[count - 1]);
-        return STATUS_USAGE;
-    }
     if (input->choice.run && input->choice.all) {
         text_warn("--run picks one run and --all takes every one; give only one of them");
         return STATUS_USAGE;
     }
-    if (count)
+    int first = count && !input->choice.path;
+    if (first)
         input->choice.path = words[0];
+    input->choice.more = words + first;
+    input->choice.more_count = (size_t)(count - first);
     return STATUS_OK;
 }
 
@@ -195,6 +214,11 @@ static int settle_window(const struct input *input, struct filter *filter)
 
 static int check_matches(const struct model *model)
 {
+    if (!model->processes.count && filter_has_peers(&model->filter)) {
+        text_warn("no process passes the filters; `pmushim report --threads` lists the jobs, "
+                  "ranks, hosts and labels");
+        return STATUS_FAILED;
+    }
     if (!model->processes.count) {
         text_warn(
             "no thread passes --pid, --tid and --comms; `pmushim report --threads` lists them");

@@ -27,6 +27,10 @@ enum {
     INPUT_SYMFS,
     INPUT_PID,
     INPUT_TID,
+    INPUT_RANK,
+    INPUT_JOB,
+    INPUT_HOST,
+    INPUT_LABEL,
     INPUT_TIME,
     INPUT_INLINE,
     INPUT_NO_INLINE,
@@ -47,6 +51,10 @@ enum {
     INPUT_CHOICE_FLAGS, \
     {"pid", required_argument, NULL, INPUT_PID}, \
     {"tid", required_argument, NULL, INPUT_TID}, \
+    {"rank", required_argument, NULL, INPUT_RANK}, \
+    {"job", required_argument, NULL, INPUT_JOB}, \
+    {"host", required_argument, NULL, INPUT_HOST}, \
+    {"label", required_argument, NULL, INPUT_LABEL}, \
     {"comms", required_argument, NULL, 'c'}, \
     {"dsos", required_argument, NULL, 'd'}, \
     {"symbols", required_argument, NULL, 'S'}, \
@@ -63,7 +71,7 @@ extern const char input_choice_help[], input_filter_help[];
 /* Takes one result of getopt_long. Any flag that is not one of these is STATUS_USAGE. */
 int input_flag(struct input *input, int flag, const char *argument);
 
-/* Takes the words that follow the flags, of which DIR is the only one allowed. */
+/* Takes the words that follow the flags, which are the folders to read. */
 int input_operands(struct input *input, int count, char **words);
 
 enum {

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "report/cmd/own_job.h"
 #include "report/model/stored_names.h"
 
 /* Each launch that joins a run has a file of its own. */
@@ -20,10 +21,13 @@ static void write_names(const char *run_folder, const char *names)
 
 void keep_names(const char *run_folder)
 {
+    /* If every rank read the whole job, the cost would grow with the square of its size. */
+    const struct run_choice choice = {.path = run_folder,
+                                      .prefix = own_job()->job[0] ? own_job()->prefix : NULL};
     struct recording recording;
     struct model model;
 
-    if (recording_open(&recording, &(struct run_choice){.path = run_folder}) != 0) {
+    if (recording_open(&recording, &choice) != 0) {
         recording_free(&recording);
         return;
     }

@@ -5,6 +5,7 @@
 #include "report/cmd/command.h"
 #include "report/cmd/keep_names.h"
 #include "report/cmd/obstacle.h"
+#include "report/cmd/own_job.h"
 #include "report/cmd/setup.h"
 #include "report/util/text.h"
 
@@ -33,13 +34,14 @@ static void say_where(const struct setup *setup, const char *run, bool explained
     const struct settings *settings = &setup->settings;
     const char *output = settings->output;
     bool stored = has_profile(run);
+    bool tells = stored && !settings->quiet && !(own_job()->names_run && own_job()->rank);
     bool plain = !strpbrk(output, " \t\"$&;<>|()*?");
     struct path_list fallbacks = {0};
 
     setup_find_fallbacks(setup, &fallbacks);
-    if (stored && !settings->quiet && !settings->origin[SETTING_OUTPUT])
+    if (tells && !settings->origin[SETTING_OUTPUT])
         text_warn("recorded %s/%s; see it with `pmushim report`", output, settings->run);
-    else if (stored && !settings->quiet)
+    else if (tells)
         text_warn("recorded %s/%s; see it with `pmushim report %s%s%s`", output, settings->run,
                   plain ? "" : "'", output, plain ? "" : "'");
     for (size_t i = 0; i < fallbacks.count; i++) {

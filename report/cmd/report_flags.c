@@ -38,13 +38,14 @@ static const struct option flags[] = {
 
 void report_help(void)
 {
-    printf("usage: pmushim report [OPTIONS] [DIR]\n\n%s      --format NAME     ",
+    printf("usage: pmushim report [OPTIONS] [DIR...]\n\n%s      --format NAME     ",
            input_choice_help);
     for (const struct output_format *format = output_formats; format->name; format++)
         printf("%s%s", format->name, format[1].name ? ", " : "\n");
     printf("  -o, --output FILE     write there, not to standard output\n\nFilters:\n%s\n"
            "Text:\n"
-           "  -s, --sort KEYS       any of comm, pid, tid, dso, sym, srcline; by default dso,sym\n"
+           "  -s, --sort KEYS       any of comm, pid, tid, dso, sym, srcline, rank, job, host and\n"
+           "                        labels; by default dso,sym\n"
            "  -n, --show-nr-samples add a column of sample counts\n"
            "      --children        sort by total, which includes callees\n"
            "      --no-children     show only self\n"
@@ -70,9 +71,9 @@ static int take_format(struct report_request *request, const char *name)
 static int take_sort(struct render_options *options, const char *argument)
 {
     /* In the order of the KEY_* bits. */
-    static const char *const names[SORT_KEYS_MAX] = {"comm|command",        "pid|process",
-                                                     "tid|thread",          "dso|module",
-                                                     "sym|symbol|function", "srcline|line"};
+    static const char *const names[SORT_KEYS_MAX] = {
+        "comm|command", "pid|process", "tid|thread", "dso|module", "sym|symbol|function",
+        "srcline|line", "rank",        "job",        "host|pod",   "labels|label"};
     struct span rest = span_of(argument);
     size_t count = 0;
 
@@ -83,7 +84,7 @@ static int take_sort(struct render_options *options, const char *argument)
         while (bit < SORT_KEYS_MAX && !span_among(word, names[bit]))
             bit++;
         if (bit == SORT_KEYS_MAX) {
-            text_warn("--sort: unknown key \"%.*s\"; use comm, pid, tid, dso, sym or srcline",
+            text_warn("--sort: unknown key \"%.*s\"; `pmushim report --help` lists them",
                       SPAN_SHOWN(word));
             return STATUS_USAGE;
         }

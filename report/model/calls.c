@@ -46,7 +46,10 @@ static uint32_t owner_of(struct builder *builder, uint32_t index)
     unsigned keys = builder->keys;
     uint64_t key[] = {
         keys & KEY_COMM ? (uintptr_t)thread->name : 0,
-        keys & (KEY_PID | KEY_TID) ? (uintptr_t)process->host : 0,
+        keys & (KEY_PID | KEY_TID | KEY_HOST) ? (uintptr_t)process->host : 0,
+        keys & (KEY_RANK | KEY_JOB) ? (uintptr_t)process->peer.job : 0,
+        keys & KEY_RANK ? process->peer.rank : 0,
+        keys & KEY_LABELS ? (uintptr_t)process->peer.labels : 0,
         keys & (KEY_PID | KEY_TID) ? process->pid : 0,
         keys & (KEY_PID | KEY_TID) ? (uintptr_t)process->command : 0,
         keys & KEY_TID ? map_pair(thread->kind, thread->tid) : 0,

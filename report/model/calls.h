@@ -12,7 +12,12 @@ enum {
     KEY_DSO = 1U << 3,
     KEY_SYM = 1U << 4,
     KEY_SRCLINE = 1U << 5,
-    KEYS_OF_THREAD = KEY_COMM | KEY_PID | KEY_TID,
+    KEY_RANK = 1U << 6,
+    KEY_JOB = 1U << 7,
+    KEY_HOST = 1U << 8,
+    KEY_LABELS = 1U << 9,
+    KEYS_OF_PEER = KEY_RANK | KEY_JOB | KEY_HOST | KEY_LABELS,
+    KEYS_OF_THREAD = KEY_COMM | KEY_PID | KEY_TID | KEYS_OF_PEER,
 };
 
 struct weight {

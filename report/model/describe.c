@@ -22,6 +22,7 @@ static void take_info(struct model *model, struct process *process, const char *
         {INFO_SETTING, NULL, &model->settings},
     };
 
+    peer_take_info(model, &process->peer, key, value);
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         if (strcmp(key, places[i].key) != 0)
             continue;

@@ -10,6 +10,8 @@ struct filter {
     const char *pids, *tids;
     const char *comms; /* a thread's name or its process's command */
     const char *events;
+    const char *ranks; /* numbers and ranges */
+    const char *jobs, *hosts, *labels;
     const char *modules, *symbols; /* keep the stacks that have such a frame anywhere */
     uint64_t from, until;          /* nanoseconds since the run began; until 0 is the end */
     bool hide_kernel;              /* kernel time goes to the user function that called */
@@ -19,6 +21,11 @@ struct filter {
 /* A NULL list matches everything. */
 bool filter_matches(const char *list, const char *name);
 bool filter_matches_number(const char *list, uint32_t number);
+
+static inline bool filter_has_peers(const struct filter *filter)
+{
+    return filter->ranks || filter->jobs || filter->hosts || filter->labels;
+}
 
 static inline bool filter_has_time(const struct filter *filter)
 {

@@ -166,7 +166,12 @@ static void add_all_threads(struct model *model)
     struct loader loader = {.model = model, .events = model->events.count};
     uint32_t kept = 0;
 
+    peers_inherit(model);
     VEC_EACH (described, &model->processes) {
+        if (!peer_passes(&model->filter, described)) {
+            free_store(described->store);
+            continue;
+        }
         model->processes.at[kept] = *described;
         add_threads(&loader, kept);
         if (model->processes.at[kept].thread_count || (!model->filter.tids && !model->filter.comms))
@@ -184,7 +189,7 @@ static void add_overflow(struct model *model)
     const struct filter *filter = &model->filter;
 
     if (!overflow->count || !model->processes.count || filter->pids || filter->tids ||
-        filter->comms)
+        filter->comms || filter_has_peers(filter))
         return;
 
     struct process *process = add_process(model, "[no room for a profile]");

@@ -8,6 +8,7 @@
 #define PMUSHIM_REPORT_MODEL_MODEL_H
 
 #include "report/model/filter.h"
+#include "report/model/peer.h"
 #include "report/reader/recording.h"
 #include "report/symbols/binary.h"
 #include "report/util/map.h"
@@ -16,6 +17,7 @@
 struct process {
     uint32_t pid, parent_pid;
     const char *command, *executable, *host, *run;
+    struct peer peer;
     uint32_t flags;     /* PROCESS_* */
     enum ending ending; /* ENDING_NONE: it did not finish, or ... */
     bool running;       /* ... it is running now, on this machine */

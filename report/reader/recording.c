@@ -4,9 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "report/reader/copies.h"
 #include "report/reader/folder.h"
 #include "report/reader/pack.h"
 #include "report/util/file.h"
+#include "report/util/map.h"
 #include "report/util/parallel.h"
 #include "report/util/text.h"
 
@@ -18,7 +20,9 @@ struct run {
     char *folder;
     const char *name;
     uint64_t start;
-    bool stray; /* all of it is in a fallback folder */
+    const char *path; /* that the user named */
+    bool stray;       /* all of it is in a fallback folder */
+    unsigned age;     /* 1 for the parts of the first run that was taken, and so on; else 0 */
 };
 
 struct run_list {
@@ -26,7 +30,7 @@ struct run_list {
     size_t count, capacity;
 };
 
-static const struct run *find_run(const struct run_list *runs, const char *name)
+static struct run *find_run(const struct run_list *runs, const char *name)
 {
     VEC_EACH (run, runs)
         if (strcmp(run->name, name) == 0)
@@ -45,14 +49,14 @@ static bool was_meant_for(const char *path, const char *output)
     return meant;
 }
 
-/* Adds folder if it holds profiles. A stray run must have been meant for the folder stray_from. */
-static void add_run(struct run_list *runs, const char *folder, const char *stray_from)
+/* Adds folder if it holds profiles. A stray run must have been meant for the folder path. */
+static void add_run(struct run_list *runs, const char *folder, const char *path, bool stray)
 {
     struct path_list files = {0};
-    struct run run = {.stray = stray_from != NULL};
+    struct run run = {.path = path, .stray = stray};
 
     folder_list(&files, folder, PROFILES, PROFILES_TO_DATE_A_RUN);
-    if (files.count && (!stray_from || was_meant_for(files.at[0], stray_from))) {
+    if (files.count && (!stray || was_meant_for(files.at[0], path))) {
         VEC_EACH (file, &files) {
             uint64_t start = profile_peek_start(*file);
             run.start = start > run.start ? start : run.start;
@@ -71,18 +75,17 @@ static int newest_first(const void *left, const void *right)
     return a->start != b->start ? ORDER(b->start, a->start) : strcmp(b->name, a->name);
 }
 
-static void find_runs(struct run_list *runs, const struct run_choice *choice)
+static void find_runs(struct run_list *runs, const char *path)
 {
     struct path_list folders = {0}, fallbacks = {0};
-    char *own = realpath(choice->path, NULL);
+    char *own = realpath(path, NULL);
 
     if (own)
-        add_run(runs, own, NULL);
+        add_run(runs, own, path, false);
     free(own);
-    folder_list(&folders, choice->path, "*", SIZE_MAX);
+    folder_list(&folders, path, "*", SIZE_MAX);
     VEC_EACH (folder, &folders)
-        if (!choice->run || strcmp(basename(*folder), choice->run) == 0)
-            add_run(runs, *folder, NULL);
+        add_run(runs, *folder, path, false);
     path_list_free(&folders);
 
     folder_list_fallbacks(&fallbacks, false);
@@ -90,10 +93,47 @@ static void find_runs(struct run_list *runs, const struct run_choice *choice)
         folder_list(&folders, *fallback, "*", SIZE_MAX);
     VEC_EACH (folder, &folders)
         if (!find_run(runs, basename(*folder)))
-            add_run(runs, *folder, choice->path);
+            add_run(runs, *folder, path, true);
     path_list_free(&folders);
     path_list_free(&fallbacks);
-    VEC_SORT(runs, newest_first);
+}
+
+static void mark_named(struct run_list *runs, const char *name, size_t size, unsigned age)
+{
+    VEC_EACH (run, runs)
+        if (!run->age && strncmp(run->name, name, size) == 0 && !run->name[size])
+            run->age = age;
+}
+
+/* Marks all parts of a run: the folders of its name, and those of the jobs that it claims. Returns
+ * the name, which for a part that is claimed is that of the whole. */
+static const char *mark_run(struct run_list *runs, const char *name, unsigned age)
+{
+    const char *whole = name;
+    struct path_list claims = {0};
+
+    VEC_EACH (run, runs) {
+        char *claim = memory_printf("%s/%s" FORMAT_JOB_SUFFIX, run->folder, name);
+        whole = !run->age && access(claim, F_OK) == 0 ? run->name : whole;
+        free(claim);
+    }
+    mark_named(runs, whole, strlen(whole), age);
+    VEC_EACH (run, runs)
+        if (run->age == age && runs->count > 1)
+            folder_list(&claims, run->folder, "*" FORMAT_JOB_SUFFIX, SIZE_MAX);
+    VEC_EACH (claim, &claims)
+        mark_named(runs, basename(*claim), strlen(basename(*claim)) - strlen(FORMAT_JOB_SUFFIX),
+                   age);
+    path_list_free(&claims);
+    return whole;
+}
+
+static const struct run *newest_unmarked(const struct run_list *runs)
+{
+    VEC_EACH (run, runs)
+        if (!run->age)
+            return run;
+    return NULL;
 }
 
 static void add_ledgers(struct recording *recording, const char *folder)
@@ -145,7 +185,9 @@ static size_t add_profiles(struct recording *recording, const char *folder, cons
     struct reading reading = {0};
     size_t before = recording->profiles.count;
 
-    folder_list(&reading.files, folder, PROFILES, SIZE_MAX);
+    char *pattern = memory_printf("%s" PROFILES, recording->prefix ? recording->prefix : "");
+    folder_list(&reading.files, folder, pattern, SIZE_MAX);
+    free(pattern);
     reading.profiles = memory_zeroed(reading.files.count, sizeof *reading.profiles);
     parallel_run(reading.files.count, read_one, &reading);
     for (size_t i = 0; i < reading.files.count; i++) {
@@ -157,7 +199,7 @@ static size_t add_profiles(struct recording *recording, const char *folder, cons
     }
     free(reading.profiles);
     path_list_free(&reading.files);
-    if (recording->profiles.count > before)
+    if (recording->profiles.count > before && !recording->prefix)
         add_ledgers(recording, folder);
     return recording->profiles.count - before;
 }
@@ -180,18 +222,17 @@ static void add_strays(struct recording *recording, const struct run *run, const
     path_list_free(&fallbacks);
 }
 
-static void read_run(struct recording *recording, const struct run *run, const char *path)
+static void read_run(struct recording *recording, const struct run *run, bool is_first)
 {
     size_t first = recording->profiles.count;
-    const char *output = run->stray ? path : "";
+    const char *output = run->stray ? run->path : "";
 
-    VEC_PUSH(&recording->runs, memory_printf("%s", run->name));
     if (!run->stray)
         add_profiles(recording, run->folder, NULL);
     add_kept_names(recording, run->folder);
     for (size_t i = first; i < recording->profiles.count && !*output; i++)
         output = profile_info(&recording->profiles.at[i], INFO_OUTPUT);
-    if (*output)
+    if (*output && (is_first || run->stray))
         add_strays(recording, run, output);
 }
 
@@ -214,26 +255,84 @@ static char *explain_no_earlier(const struct run_choice *choice)
                          choice->path);
 }
 
-static void read_folder(struct recording *recording, const struct run_choice *choice)
+static void read_parts(struct recording *recording, const struct run_list *runs, unsigned age,
+                       const char *name)
 {
-    struct run_list runs = {0};
+    VEC_PUSH(&recording->runs, memory_printf("%s", name));
+    VEC_EACH (run, runs) {
+        bool is_first = run->age == age, is_new = is_first;
+        for (const struct run *other = runs->at; other < run && is_new; other++) {
+            bool is_namesake = other->age == age && strcmp(other->name, run->name) == 0;
+            is_first &= !is_namesake;
+            is_new = !is_namesake || !folder_same(other->folder, run->folder);
+        }
+        if (is_new)
+            read_run(recording, run, is_first);
+    }
+}
 
-    find_runs(&runs, choice);
-    const struct run *chosen = choice->run ? find_run(&runs, choice->run) : runs.at;
-    if (!chosen)
-        recording->error = explain_absence(choice);
-    else if ((size_t)(chosen - runs.at) + choice->back < runs.count)
-        chosen += choice->back;
-    else
-        recording->error = explain_no_earlier(choice);
-    VEC_EACH (run, &runs)
-        if (!recording->error && (run == chosen || choice->all))
-            read_run(recording, run, choice->path);
-    if (chosen && runs.count > 1 && !choice->run && !choice->all && !choice->paired)
+static void note_idle_path(struct recording *recording, const struct run_list *runs,
+                           const char *path, unsigned age)
+{
+    VEC_EACH (run, runs)
+        if (run->path == path && (run->age == age || !age))
+            return;
+    VEC_PUSH(&recording->notes,
+             memory_printf("nothing was read from %s, which holds no part of this run%s", path,
+                           age ? "; --all merges different runs" : ""));
+}
+
+static void note_others(struct recording *recording, const struct run_list *runs, const char *where)
+{
+    struct pool names = {0};
+
+    VEC_EACH (run, runs)
+        if (!run->age)
+            pool_text(&names, run->name);
+    if (names.entries.count)
         VEC_PUSH(&recording->notes,
                  memory_printf("this is the newest of %zu runs in %s; choose another with --run "
                                "NAME (such as %s), or merge them with --all",
-                               runs.count, choice->path, chosen[1].name));
+                               names.entries.count + 1, where, newest_unmarked(runs)->name));
+    pool_free(&names);
+}
+
+/* Returns the age of the run that it read, or 0 after reading all. */
+static unsigned read_chosen(struct recording *recording, struct run_list *runs,
+                            const struct run_choice *choice)
+{
+    const struct run *next = choice->run ? find_run(runs, choice->run) : runs->at;
+
+    if (!next && !recording->profiles.count)
+        recording->error = explain_absence(choice);
+    for (unsigned age = 1; next; age++) {
+        const char *name = choice->all ? next->name : mark_run(runs, next->name, age);
+        mark_named(runs, next->name, strlen(next->name), age);
+        if (choice->all || age > choice->back)
+            read_parts(recording, runs, age, name);
+        if (!choice->all && age > choice->back)
+            return age;
+        next = newest_unmarked(runs);
+        if (!next && !choice->all)
+            recording->error = explain_no_earlier(choice);
+    }
+    return 0;
+}
+
+static void read_folders(struct recording *recording, const struct run_choice *choice,
+                         const struct path_list *folders)
+{
+    struct run_list runs = {0};
+
+    VEC_EACH (folder, folders)
+        find_runs(&runs, *folder);
+    VEC_SORT(&runs, newest_first);
+
+    unsigned age = read_chosen(recording, &runs, choice);
+    for (size_t i = 0; i < folders->count && choice->more_count; i++)
+        note_idle_path(recording, &runs, folders->at[i], age);
+    if (age && !choice->run && !choice->paired)
+        note_others(recording, &runs, folders->count > 1 ? "these folders" : folders->at[0]);
     VEC_EACH (run, &runs)
         free(run->folder);
     free(runs.at);
@@ -248,17 +347,36 @@ static void read_file(struct recording *recording, const char *path)
     VEC_PUSH(&recording->runs, memory_printf("%s", profile_info(&profile, INFO_RUN)));
 }
 
-int recording_open(struct recording *recording, const struct run_choice *choice)
+static void read_path(struct recording *recording, const struct run_choice *choice,
+                      const char *path, struct path_list *folders)
 {
     struct stat status;
 
-    *recording = (struct recording){0};
-    if (stat(choice->path, &status) != 0 || S_ISDIR(status.st_mode))
-        read_folder(recording, choice);
+    if (stat(path, &status) != 0 || S_ISDIR(status.st_mode))
+        VEC_PUSH(folders, memory_printf("%s", path));
     else if (choice->back)
         recording->error = explain_no_earlier(choice);
-    else if (!pack_read(recording, choice))
-        read_file(recording, choice->path);
+    else if (choice->more_count || !pack_read(recording, choice))
+        read_file(recording, path);
+}
+
+int recording_open(struct recording *recording, const struct run_choice *choice)
+{
+    struct path_list folders = {0};
+
+    *recording = (struct recording){.prefix = choice->prefix};
+    if (choice->prefix) {
+        add_profiles(recording, choice->path, NULL);
+        return recording->profiles.count ? 0 : -1;
+    }
+    read_path(recording, choice, choice->path, &folders);
+    for (size_t i = 0; i < choice->more_count; i++)
+        read_path(recording, choice, choice->more[i], &folders);
+    if (folders.count)
+        read_folders(recording, choice, &folders);
+    if (choice->more_count)
+        copies_drop(recording);
+    path_list_free(&folders);
     return recording->error ? -1 : 0;
 }
 

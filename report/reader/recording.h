@@ -7,8 +7,11 @@
 #define KEPT_NAMES_SUFFIX ".names"
 
 struct run_choice {
-    const char *path; /* an output folder, a run's own folder, one profile or a pack */
-    const char *run;  /* a run's name, or NULL for the newest */
+    const char *path;  /* an output folder, a run's own folder, one profile or a pack */
+    char *const *more; /* further folders or profiles, such as those of other hosts */
+    size_t more_count;
+    const char *prefix; /* path is a run's own folder; read only the profiles that begin so */
+    const char *run;    /* a run's name, or NULL for the newest */
     bool all;
     unsigned back; /* take the run this many before the newest */
     bool paired;   /* the caller reads the last two runs, so needs no note that there are others */
@@ -22,6 +25,7 @@ struct recording {
     struct format_overflow overflow; /* of all the ledgers */
     char *names;                     /* of a pack: see model/stored_names.h */
     VEC(char *) kept_names;          /* the files that record left: see model/stored_names.h */
+    const char *prefix;              /* the choice's */
     char *error;                     /* why recording_open failed */
 };
 

@@ -5,6 +5,7 @@
 #include "config/cause.h"
 #include "report/model/metrics.h"
 #include "report/model/table.h"
+#include "report/render/json_peers.h"
 #include "report/render/render.h"
 
 static const char *truth(bool value)
@@ -109,6 +110,7 @@ static void put_process(FILE *out, const struct model *model, const struct proce
     put_number(out, "parent_pid", process->parent_pid);
     put_string(out, ", \"command\": ", process->command);
     put_string(out, ", \"host\": ", process->host);
+    json_put_peer(out, &process->peer);
     fprintf(out, ", \"complete\": %s, \"running\": %s", truth(process->ending != ENDING_NONE),
             truth(process->running));
     put_string(out, ", \"source\": ", model_source_text(process->source));
@@ -258,6 +260,7 @@ int render_json(FILE *out, const struct model *model, const struct render_option
     }
     fputc(']', out);
     put_functions(out, model, options->columns);
+    json_put_jobs(out, model, options->columns);
     fputs("}\n", out);
     return 0;
 }

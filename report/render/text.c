@@ -173,7 +173,9 @@ int render_text(FILE *out, const struct model *model, const struct render_option
     const struct page page = {out, model, options};
 
     page_head(&page);
+    page_hosts(&page);
     page_counters(&page);
+    page_jobs(&page);
     page_table(&page);
     fputc('\n', out);
     page_foot(&page);

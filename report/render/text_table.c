@@ -20,8 +20,9 @@ static uint64_t whole(const struct sampled_event *event)
 
 static const char *key_title(unsigned key)
 {
-    static const char *const titles[] = {"Command", "Pid:Command", "Tid:Thread",
-                                         "Module",  "Function",    "Source:Line"};
+    static const char *const titles[] = {"Command",  "Pid:Command", "Tid:Thread", "Module",
+                                         "Function", "Source:Line", "Rank",       "Job",
+                                         "Host",     "Labels"};
 
     return titles[__builtin_ctz(key)];
 }
@@ -34,6 +35,8 @@ static char *key_text(const struct model *model, const struct row *row, unsigned
     const struct frame *frame = &model->frames.at[row->frame];
     const struct function *function = table_function(model, row);
 
+    if (key & KEYS_OF_PEER)
+        return peer_key_text(process, key, "-");
     if (key == KEY_COMM)
         return memory_printf("%s", thread->name);
     if (key == KEY_PID)

@@ -57,7 +57,9 @@ def test_sort_keys_and_sample_counts(halves):
 
 
 @pytest.mark.parametrize("flags, status, words", [
-    ("--sort cpu", 2, "srcline"),
+    ("--sort cpu", 2, "--help"),
+    ("--rank 3-1", 2, "0,4-7"),
+    ("--rank 0", 1, "no process"),
     ("--format xml", 2, "xml"),
     ("-g graph,sideways", 2, "graph,0.5,caller"),
     ("--time 3,1", 2, "FROM,TO"),

@@ -53,8 +53,8 @@ static void put_number(struct sheet *sheet, uint64_t number)
 static void put_heading(struct sheet *sheet, const unsigned *keys)
 {
     /* In the order of the KEY_* bits. */
-    static const char *const names[SORT_KEYS_MAX] = {"thread", "pid",      "tid",
-                                                     "module", "function", "file,line"};
+    static const char *const names[SORT_KEYS_MAX] = {
+        "thread", "pid", "tid", "module", "function", "file,line", "rank", "job", "host", "labels"};
 
     for (; *keys; keys++)
         fputs(names[__builtin_ctz(*keys)], next_cell(sheet));
@@ -71,6 +71,14 @@ static void put_heading(struct sheet *sheet, const unsigned *keys)
     end_line(sheet);
 }
 
+static void put_peer(struct sheet *sheet, const struct process *process, unsigned key)
+{
+    char *text = peer_key_text(process, key, "");
+
+    put_text(sheet, text, "");
+    free(text);
+}
+
 static void put_key(struct sheet *sheet, const struct row *row, unsigned key)
 {
     const struct model *model = sheet->model;
@@ -79,7 +87,9 @@ static void put_key(struct sheet *sheet, const struct row *row, unsigned key)
     const struct frame *frame = &model->frames.at[row->frame];
     const char *module = model->modules.at[function->module].name;
 
-    if (key == KEY_COMM)
+    if (key & KEYS_OF_PEER)
+        put_peer(sheet, &model->processes.at[thread->process], key);
+    else if (key == KEY_COMM)
         put_text(sheet, thread->name, "");
     else if (key == KEY_PID || key == KEY_TID)
         put_number(sheet, key == KEY_TID ? thread->tid : model->processes.at[thread->process].pid);
@@ -165,6 +175,9 @@ static void put_count(struct sheet *sheet, const struct thread *thread,
         fprintf(next_cell(sheet), "%.15g", (double)count.value * counter->scale);
     put_text(sheet, counter->flags & EVENT_TIME ? "ns" : counter->unit, "");
     put_text(sheet, count.counted ? "" : count_reason(counter, &count), "");
+    put_peer(sheet, process, KEY_JOB);
+    put_peer(sheet, process, KEY_RANK);
+    put_peer(sheet, process, KEY_LABELS);
     end_line(sheet);
 }
 
@@ -176,7 +189,7 @@ int render_csv(FILE *out, const struct model *model, const struct render_options
         put_rows(&sheet, options);
         return 0;
     }
-    fputs("host,pid,command,tid,thread,counter,value,unit,reason\n", out);
+    fputs("host,pid,command,tid,thread,counter,value,unit,reason,job,rank,labels\n", out);
     VEC_EACH (thread, &model->threads)
         VEC_EACH (counter, &model->counters)
             put_count(&sheet, thread, counter);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "config/labels.h"
 #include "report/render/export/pprof.pb-c.h"
 #include "report/render/render.h"
 #include "report/render/sink.h"
@@ -11,7 +12,7 @@
     put_part(writer, &(Pprof__Profile){PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor),       \
                                        .n_##field = 1, .field = &(__typeof__(item)){item}})
 
-enum { LABELS_MAX = 8, NS_PER_SECOND = 1000000000 };
+enum { LABELS_MAX = 16 + LABELS_MOST, NS_PER_SECOND = 1000000000 };
 
 struct writer {
     const struct model *model;
@@ -123,7 +124,22 @@ static void add_number_label(struct writer *writer, const char *key, uint32_t va
     add_label(writer, key, text);
 }
 
-/* Whatever tells a process from its peers, such as a rank, is one more line here. */
+/* A key that we use ourselves gets a prefix, so that each key has one meaning. */
+static void add_users_labels(struct writer *writer, const char *labels)
+{
+    static const char ours[] = "host,pid,command,tid,thread,job,rank,state,region";
+    struct label label;
+
+    for (struct span rest = span_of(labels); labels_next(&rest, &label);) {
+        char *key = memory_printf("label_%.*s", SPAN_ALL(label.key));
+        char *value = memory_printf("%.*s", SPAN_ALL(label.value));
+        const char *bare = key + strlen("label_");
+        add_label(writer, filter_matches(ours, bare) ? key : bare, value);
+        free(key);
+        free(value);
+    }
+}
+
 static void label_thread(struct writer *writer, uint32_t index)
 {
     const struct thread *thread = &writer->model->threads.at[index];
@@ -136,6 +152,12 @@ static void label_thread(struct writer *writer, uint32_t index)
     add_label(writer, "command", process->command);
     add_number_label(writer, "tid", thread->tid);
     add_label(writer, "thread", thread->name);
+    if (process->peer.job) {
+        add_label(writer, "job", process->peer.job);
+        add_number_label(writer, "rank", process->peer.rank);
+    }
+    if (process->peer.labels)
+        add_users_labels(writer, process->peer.labels);
 }
 
 static void put_sample(struct writer *writer, const struct tally *tally)
