@@ -24,7 +24,7 @@ TOOL := $(BUILD)/pmushim
 SHIM_LIBS := -l:libinih.a -ldl -pthread
 TOOL_LIBS := -l:libinih.a -ldl -pthread
 TOOL_LIBS += -ldw -lelf -liberty -ljansson -llzma -lz -lm
-TOOL_LIBS += -lprotobuf-c
+TOOL_LIBS += -lncursesw -ltinfo -lprotobuf-c
 
 .PHONY: all clean
 all: $(SHIM) $(TOOL)

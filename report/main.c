@@ -16,6 +16,7 @@ static int cmd_help(int argc, char **argv);
 static const struct command commands[] = {
     {"record", cmd_record, "run a command and profile it"},
     {"report", cmd_report, "show a run: counters, functions and call trees, or export it"},
+    {"top", cmd_top, "watch a running program: threads, counter rates and hot functions"},
     {"annotate", cmd_annotate, "show where a function's samples fell, by line and instruction"},
     {"diff", cmd_diff, "compare two runs, or fail a build on a regression"},
     {"script", cmd_script, "list every sample with its stack, as perf script does"},

@@ -11,6 +11,7 @@ int cmd_stat(int argc, char **argv);
 
 int cmd_pack(int argc, char **argv);
 int cmd_report(int argc, char **argv);
+int cmd_top(int argc, char **argv);
 
 int cmd_annotate(int argc, char **argv);
 int cmd_diff(int argc, char **argv);

@@ -180,19 +180,31 @@ static void warn_of(const struct text_list *lines)
         text_warn("%s", *line);
 }
 
-static int read_model(const struct input *input, const struct filter *filter, struct model *model)
+const char *input_path(const struct input *input)
 {
-    struct run_choice choice = input->choice;
-    struct recording recording;
     const char *output = getenv("PMUSHIM_OUTPUT");
 
-    if (!choice.path)
-        choice.path = output && *output ? output : DEFAULT_FOLDER;
-    if (recording_open(&recording, &choice) != 0) {
-        text_warn("%s", recording.error);
-        recording_free(&recording);
+    return input->choice.path ? input->choice.path : output && *output ? output : DEFAULT_FOLDER;
+}
+
+int input_open(const struct input *input, struct recording *recording)
+{
+    struct run_choice choice = input->choice;
+
+    choice.path = input_path(input);
+    if (recording_open(recording, &choice) == 0)
+        return STATUS_OK;
+    text_warn("%s", recording->error);
+    recording_free(recording);
+    return STATUS_FAILED;
+}
+
+static int read_model(const struct input *input, const struct filter *filter, struct model *model)
+{
+    struct recording recording;
+
+    if (input_open(input, &recording) != STATUS_OK)
         return STATUS_FAILED;
-    }
     if (model_load(model, &recording, filter) == 0)
         return STATUS_OK;
     warn_of(&model->notes);
@@ -212,7 +224,7 @@ static int settle_window(const struct input *input, struct filter *filter)
     return status;
 }
 
-static int check_matches(const struct model *model)
+int input_check_matches(const struct model *model)
 {
     if (!model->processes.count && filter_has_peers(&model->filter)) {
         text_warn("no process passes the filters; `pmushim report --threads` lists the jobs, "
@@ -248,7 +260,7 @@ int input_load(const struct input *input, unsigned wants, struct model *model)
     if (status == STATUS_OK)
         status = read_model(input, &filter, model);
     if (status == STATUS_OK)
-        status = check_matches(model);
+        status = input_check_matches(model);
     if (status == STATUS_OK && !(wants & INPUT_WANT_NO_NAMES))
         model_name(model, &naming);
     progress_end();

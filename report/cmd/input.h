@@ -81,6 +81,11 @@ enum {
     INPUT_SHOWS_NOTES = 1U << 3, /* the caller does; else notes and problems go to stderr */
 };
 
+/* The steps of input_load, for a command that makes its own model. */
+const char *input_path(const struct input *input);
+int input_open(const struct input *input, struct recording *recording);
+int input_check_matches(const struct model *model);
+
 /* Reads, filters and names the run. Call model_free whatever the status. */
 int input_load(const struct input *input, unsigned wants, struct model *model);
 

@@ -3,6 +3,7 @@
 #include "report/cmd/omissions.h"
 #include "report/cmd/output.h"
 #include "report/cmd/report_flags.h"
+#include "report/cmd/screen.h"
 #include "report/model/calls.h"
 #include "report/util/text.h"
 
@@ -95,8 +96,14 @@ int cmd_report(int argc, char **argv)
         report_help();
     if (status != STATUS_OK || request.help)
         return status;
+
+    const char *obstacle = request.tui ? screen_obstacle() : NULL;
+    if (obstacle)
+        text_warn("--tui: %s, so here is the text report", obstacle);
     status = input_load(&request.input, wants_of(&request), &model);
-    if (status == STATUS_OK) {
+    if (status == STATUS_OK && request.tui && !obstacle) {
+        screen_browse(&model, request.options.columns == COLUMNS_CHILDREN);
+    } else if (status == STATUS_OK) {
         warn_of_omissions(&request, &model);
         status = write_report(&request, &model);
     }

@@ -12,6 +12,7 @@ enum {
     FLAG_CHILDREN,
     FLAG_NO_CHILDREN,
     FLAG_STDIO,
+    FLAG_TUI,
     FLAG_LIMIT,
     FLAG_PERCENT_LIMIT,
     FLAG_NO_PAGER
@@ -29,6 +30,7 @@ static const struct option flags[] = {
     {"inverted", no_argument, NULL, 'G'},
     {"threads", no_argument, NULL, 'T'},
     {"stdio", no_argument, NULL, FLAG_STDIO},
+    {"tui", no_argument, NULL, FLAG_TUI},
     {"limit", required_argument, NULL, FLAG_LIMIT},
     {"percent-limit", required_argument, NULL, FLAG_PERCENT_LIMIT},
     {"no-pager", no_argument, NULL, FLAG_NO_PAGER},
@@ -55,6 +57,7 @@ void report_help(void)
            "      --limit N         show N rows, or all for 0\n"
            "      --percent-limit P leave out rows below P%%\n"
            "      --stdio           show all rows, as perf does\n"
+           "      --tui             browse on a full screen, as in `pmushim top`\n"
            "      --no-pager        write straight to the terminal\n",
            input_filter_help);
 }
@@ -182,6 +185,9 @@ static int take_flag(struct report_request *request, int flag, char **argv)
     case 'T':
         request->options.all_threads = true;
         return STATUS_OK;
+    case FLAG_TUI:
+        request->tui = true;
+        return STATUS_OK;
     case FLAG_NO_PAGER:
         request->no_pager = true;
         return STATUS_OK;
@@ -216,6 +222,11 @@ int report_parse(struct report_request *request, int argc, char **argv)
         status = take_flag(request, flag, argv);
     if (request->options.graph.shown && request->options.columns == COLUMNS_BOTH)
         request->options.columns = COLUMNS_CHILDREN;
+    if (status == STATUS_OK && request->tui &&
+        (request->path || request->format != output_formats)) {
+        text_warn("--tui draws on the terminal; leave it out to use --format or --output");
+        return STATUS_USAGE;
+    }
     return status == STATUS_OK ? input_operands(&request->input, argc - optind, argv + optind)
                                : status;
 }

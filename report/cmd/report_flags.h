@@ -12,6 +12,7 @@ struct report_request {
     struct render_options options;
     bool summary; /* no flag asks for detail, so the text should fit one screen */
     bool no_pager;
+    bool tui;
     bool help;
 };
 

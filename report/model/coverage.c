@@ -165,6 +165,15 @@ static void sum_process(struct model *model, struct process *process)
     }
 }
 
+uint64_t coverage_lost(const struct coverage *coverage)
+{
+    uint64_t lost = 0;
+
+    for (unsigned drop = 0; drop < DROP_SLOTS; drop++)
+        lost += drop == DROP_THROTTLED ? 0 : coverage->drops[drop];
+    return lost;
+}
+
 void coverage_settle(struct model *model)
 {
     VEC_EACH (process, &model->processes)

@@ -50,8 +50,12 @@ static void add_sample(void *context, const struct tally *sample, uint64_t time)
         add_tally(loader, sample);
 }
 
-static struct thread *add_stand_in(struct model *model, uint32_t index, enum thread_kind kind,
-                                   const char *name)
+const char *stand_in_name(enum thread_kind kind)
+{
+    return kind == THREAD_KIND_OVERFLOW ? "[no room for a profile]" : "[unseen threads]";
+}
+
+static struct thread *add_stand_in(struct model *model, uint32_t index, enum thread_kind kind)
 {
     const struct process *process = &model->processes.at[index];
 
@@ -59,7 +63,7 @@ static struct thread *add_stand_in(struct model *model, uint32_t index, enum thr
         if (model->threads.at[i].kind == kind)
             return &model->threads.at[i];
     VEC_PUSH(&model->threads, (struct thread){.process = index,
-                                              .name = store_text(model, name),
+                                              .name = store_text(model, stand_in_name(kind)),
                                               .kind = (uint8_t)kind,
                                               .flags = THREAD_FINAL,
                                               .started = process->started,
@@ -93,8 +97,7 @@ static void add_remainders(struct model *model, uint32_t index, const struct for
     uint64_t any = 0;
 
     if (header->overflow.count)
-        add_stand_in(model, index, THREAD_KIND_OVERFLOW, "[no room for a profile]")->usage =
-            header->overflow.usage;
+        add_stand_in(model, index, THREAD_KIND_OVERFLOW)->usage = header->overflow.usage;
     for (size_t field = 0; field < USAGE_FIELDS; field++) {
         uint64_t known = 0;
         for (size_t i = first; i < model->threads.count; i++)
@@ -104,7 +107,7 @@ static void add_remainders(struct model *model, uint32_t index, const struct for
     }
     rest.value[USAGE_CPU_NS] = catch_up(model, first, rest.value[USAGE_CPU_NS]);
     if (any)
-        add_stand_in(model, index, THREAD_KIND_UNSEEN, "[unseen threads]")->usage = rest;
+        add_stand_in(model, index, THREAD_KIND_UNSEEN)->usage = rest;
 }
 
 static struct process *add_process(struct model *model, const char *command)
@@ -120,19 +123,32 @@ static struct process *add_process(struct model *model, const char *command)
     return &model->processes.at[model->processes.count - 1];
 }
 
+void load_header(const struct model *model, struct process *process,
+                 const struct format_header *header)
+{
+    process->pid = header->pid;
+    process->parent_pid = header->parent_pid;
+    process->flags = header->flags;
+    process->ending = header->ending <= ENDING_EXEC ? header->ending : ENDING_EXIT;
+    process->started = header->start_realtime - model->start_realtime;
+    process->ended = process->started + header->updated;
+    memcpy(process->drops, header->drops, sizeof process->drops);
+}
+
+bool load_admits(struct model *model, const struct profile *profile)
+{
+    if (profile->unusable)
+        store_note(model, memory_printf("cannot read %s: %s", profile->path, profile->unusable));
+    return !profile->unusable;
+}
+
 void load_process(struct model *model, const struct profile *profile)
 {
     const struct format_header *header = &profile->header;
     struct process *process = add_process(model, "[unknown]");
 
-    process->pid = header->pid;
-    process->parent_pid = header->parent_pid;
-    process->flags = header->flags;
-    process->ending = header->ending <= ENDING_EXEC ? header->ending : ENDING_EXIT;
+    load_header(model, process, header);
     process->running = profile_is_running(profile->path, header);
-    process->started = header->start_realtime - model->start_realtime;
-    process->ended = process->started + header->updated;
-    memcpy(process->drops, header->drops, sizeof process->drops);
     process->store->profile = profile;
     describe_process(model, process);
 }
@@ -192,23 +208,22 @@ static void add_overflow(struct model *model)
         filter->comms || filter_has_peers(filter))
         return;
 
-    struct process *process = add_process(model, "[no room for a profile]");
+    struct process *process = add_process(model, stand_in_name(THREAD_KIND_OVERFLOW));
     process->stand_in = true;
     process->ending = ENDING_EXIT;
     process->first_thread = (uint32_t)model->threads.count;
     process->thread_count = 1;
     VEC_EACH (event, &model->processes.at[0].store->counted)
         VEC_PUSH(&process->store->counted, *event);
-    add_stand_in(model, (uint32_t)model->processes.count - 1, THREAD_KIND_OVERFLOW,
-                 process->command)
-        ->usage = overflow->usage;
+    add_stand_in(model, (uint32_t)model->processes.count - 1, THREAD_KIND_OVERFLOW)->usage =
+        overflow->usage;
     store_note(model,
                memory_printf("processes with totals only: %zu; they were past the size cap (raise "
                              "PMUSHIM_MAX_SIZE), or confined where no profile can be written",
                              (size_t)overflow->count));
 }
 
-static int by_start(const void *left, const void *right)
+int load_by_start(const void *left, const void *right)
 {
     const struct profile *a = left, *b = right;
     int order = ORDER(a->header.start_realtime, b->header.start_realtime);
@@ -242,13 +257,10 @@ int model_load(struct model *model, struct recording *recording, const struct fi
     if (filter)
         model->filter = *filter;
     begin(model);
-    VEC_SORT(&model->recording.profiles, by_start);
+    VEC_SORT(&model->recording.profiles, load_by_start);
     VEC_EACH (profile, &model->recording.profiles) {
-        if (profile->unusable) {
-            store_note(model,
-                       memory_printf("cannot read %s: %s", profile->path, profile->unusable));
+        if (!load_admits(model, profile))
             continue;
-        }
         if (!readable++)
             model->start_realtime = profile->header.start_realtime;
         if (filter_matches_number(model->filter.pids, profile->header.pid))

@@ -147,6 +147,9 @@ struct coverage {
     size_t causes[SOURCES][CAUSES]; /* threads, by why their source is not the best one */
 };
 
+/* The samples that were taken but not stored. */
+uint64_t coverage_lost(const struct coverage *coverage);
+
 struct text_list {
     const char **at;
     size_t count, capacity;

@@ -64,6 +64,14 @@ static inline uint32_t store_mark(struct model *model, uint32_t parent, uint64_t
 /* Returns the name of a mark, for free(), and sets its kind. */
 char *mark_name(uint64_t mark, enum function_kind *kind);
 
+/* Orders profiles by their start. */
+int load_by_start(const void *left, const void *right);
+/* Brings what the header says of a process up to date. */
+void load_header(const struct model *model, struct process *process,
+                 const struct format_header *header);
+/* Says whether the profile can be read, and notes why if not. */
+bool load_admits(struct model *model, const struct profile *profile);
+const char *stand_in_name(enum thread_kind kind);
 /* Adds a process with its description, but no threads. The profile must outlast the model. */
 void load_process(struct model *model, const struct profile *profile);
 

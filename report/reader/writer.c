@@ -5,7 +5,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "report/util/file.h"
 #include "report/util/memory.h"
 
 /* Returns false if the thread has no memory left. */
@@ -51,4 +53,20 @@ char *writer_profile(uint32_t pid, const char *ending)
     free(folder);
     errno = error;
     return found;
+}
+
+void writer_thread_name(uint32_t pid, uint32_t tid, char name[WRITER_NAME_SIZE])
+{
+    char *path = memory_printf("/proc/%u/task/%u/comm", pid, tid);
+    struct stat status;
+    int fd = file_open_regular(path, &status);
+
+    free(path);
+    if (fd < 0)
+        return;
+
+    size_t size = file_read_start(fd, name, WRITER_NAME_SIZE);
+    if (size)
+        name[size - 1] = '\0'; /* a newline */
+    close(fd);
 }

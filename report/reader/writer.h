@@ -8,4 +8,8 @@
  * the process sees it, for free(). Else returns NULL, with errno 0 if there is no such file. */
 char *writer_profile(uint32_t pid, const char *ending);
 
+/* Reads the present name of a thread, or leaves name alone. */
+enum { WRITER_NAME_SIZE = 16 };
+void writer_thread_name(uint32_t pid, uint32_t tid, char name[WRITER_NAME_SIZE]);
+
 #endif

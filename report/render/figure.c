@@ -29,6 +29,35 @@ struct figure figure_time(uint64_t ns)
     return figure;
 }
 
+struct figure figure_duration(uint64_t ns)
+{
+    struct figure figure;
+    uint64_t seconds = ns / 1000000000;
+
+    if (seconds < 60)
+        snprintf(figure.text, sizeof figure.text, "%.1f s", (double)ns / 1e9);
+    else
+        snprintf(figure.text, sizeof figure.text, "%" PRIu64 ":%02" PRIu64 ":%02" PRIu64,
+                 seconds / 3600, seconds / 60 % 60, seconds % 60);
+    return figure;
+}
+
+struct figure figure_short(double number)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
+    struct figure figure;
+    size_t step = 0;
+
+    for (; number >= 999.5 && step + 1 < COUNT_OF(prefixes); step++)
+        number /= 1000;
+    snprintf(figure.text, sizeof figure.text, "%.*f%s",
+             number >= 99.95 || !number ? 0
+             : number >= 9.995 || !step ? 1
+                                        : 2,
+             number, prefixes[step]);
+    return figure;
+}
+
 struct figure figure_weight(const struct sampled_event *event, uint64_t weight)
 {
     return event->flags & EVENT_TIME ? figure_time(weight) : figure_number(weight);
@@ -61,7 +90,7 @@ const char *figure_ink(bool colour, enum ink ink)
 
 void figure_put_share(FILE *out, bool colour, int width, double percent)
 {
-    enum ink ink = percent >= 5 ? INK_HOT : percent >= 0.5 ? INK_WARM : INK_PLAIN;
+    enum ink ink = figure_share_ink(percent);
 
     fprintf(out, "%s%*.2f%%%s", figure_ink(colour, ink), width ? width - 1 : 0, percent,
             figure_ink(colour, INK_PLAIN));

@@ -92,11 +92,9 @@ static void put_coverage_line(const struct page *page)
 {
     const struct model *model = page->model;
     const struct coverage *coverage = &model->coverage;
-    uint64_t lost = 0;
+    uint64_t lost = coverage_lost(coverage);
     char *sampled;
 
-    for (unsigned drop = 0; drop < DROP_SLOTS; drop++)
-        lost += drop == DROP_THROTTLED ? 0 : coverage->drops[drop];
     if (model->cpu_event == NO_INDEX)
         sampled = memory_printf("%s of CPU time used", figure_time(coverage->used_ns).text);
     else

@@ -284,6 +284,17 @@ static void put_metrics(const struct sheet *sheet)
     metrics_close(&metrics);
 }
 
+void page_counter_remarks(const struct page *page)
+{
+    struct sheet sheet = {.page = page};
+
+    fill(&sheet);
+    for (size_t i = 0; i < page->model->counters.count; i++)
+        put_remarks(&sheet, i);
+    free(sheet.counts);
+    free(sheet.groups.at);
+}
+
 void page_counters(const struct page *page)
 {
     const struct model *model = page->model;

@@ -30,6 +30,7 @@ void page_foot(const struct page *page); /* coverage and notes */
 void page_counters(const struct page *page);
 void page_hosts(const struct page *page);
 void page_jobs(const struct page *page);
+void page_counter_remarks(const struct page *page); /* only what is said below that table */
 void page_table(const struct page *page);
 void page_graph(const struct page *page, struct graph *graph, const struct row *row);
 

@@ -97,8 +97,11 @@ uint32_t pool_number(struct pool *pool, const void *key, size_t size)
 
 const char *pool_text(struct pool *pool, const char *text)
 {
-    uint32_t number = pool_number(pool, text, strlen(text) + 1);
+    return pool_key(pool, pool_number(pool, text, strlen(text) + 1));
+}
 
+const char *pool_key(const struct pool *pool, uint32_t number)
+{
     return pool->entries.at[number]->bytes;
 }
 

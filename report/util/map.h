@@ -36,6 +36,8 @@ struct pool {
 uint32_t pool_number(struct pool *pool, const void *key, size_t size);
 /* Returns the pool's copy, which lasts as long as the pool: equal texts give equal pointers. */
 const char *pool_text(struct pool *pool, const char *text);
+/* Returns the pool's copy of the key with that number. */
+const char *pool_key(const struct pool *pool, uint32_t number);
 void pool_free(struct pool *pool);
 
 #endif

@@ -9,7 +9,7 @@
 
 #include "report/util/memory.h"
 
-enum { ESCAPE_SIZE = sizeof "\\xNN" - 1, LAST_CODE_POINT = 0x10ffff };
+enum { ESCAPE_SIZE = sizeof "\\xNN" - 1, LAST_CODE_POINT = 0x10ffff, DOTS = 3 };
 
 struct character {
     size_t size;
@@ -43,7 +43,7 @@ static struct character next_character(const char *bytes)
 }
 
 /* With also NULL, only invalid bytes are escaped. */
-static char *escape(const char *bytes, const char *also)
+static char *escape(const char *bytes, const char *also, bool ascii)
 {
     char *copy = memory_resize(NULL, strlen(bytes) + 1, ESCAPE_SIZE);
     char *end = copy;
@@ -52,7 +52,7 @@ static char *escape(const char *bytes, const char *also)
         struct character next = next_character(bytes);
         bool stays = also ? next.width >= 0 && !strchr(also, *bytes) : next.valid;
         for (size_t i = 0; i < next.size; i++, bytes++) {
-            if (stays)
+            if (stays && !(ascii && next.size > 1))
                 *end++ = *bytes;
             else
                 end += snprintf(end, ESCAPE_SIZE + 1, "\\x%02x", (unsigned char)*bytes);
@@ -64,12 +64,17 @@ static char *escape(const char *bytes, const char *also)
 
 char *text_valid(const char *bytes)
 {
-    return escape(bytes, NULL);
+    return escape(bytes, NULL, false);
 }
 
 char *text_plain(const char *bytes, const char *also)
 {
-    return escape(bytes, also);
+    return escape(bytes, also, false);
+}
+
+char *text_ascii(const char *bytes)
+{
+    return escape(bytes, "", true);
 }
 
 /* Returns how many bytes of plain text fit in limit columns, and sets the columns they take. */
@@ -97,19 +102,33 @@ int text_width(const char *bytes)
     return width;
 }
 
-int text_put_within(FILE *out, const char *bytes, int limit)
+static char *cut_to(const char *bytes, int limit, int *width)
 {
     char *plain = text_plain(bytes, "");
-    int width;
-    size_t size = fit(plain, limit, &width);
-    const char *ending = plain[size] ? "..." : "";
+    int dots = limit < DOTS ? (limit > 0 ? limit : 0) : DOTS;
 
-    if (*ending)
-        size = fit(plain, limit - (int)strlen(ending), &width);
-    fwrite(plain, 1, size, out);
-    fputs(ending, out);
-    free(plain);
-    return width + (int)strlen(ending);
+    /* An escaped copy has room for four times the text, and so for the dots. */
+    if (plain[fit(plain, limit, width)]) {
+        char *end = plain + fit(plain, limit - dots, width);
+        *(char *)mempcpy(end, "...", (size_t)dots) = '\0';
+        *width += dots;
+    }
+    return plain;
+}
+
+char *text_within(const char *bytes, int limit)
+{
+    return cut_to(bytes, limit, &(int){0});
+}
+
+int text_put_within(FILE *out, const char *bytes, int limit)
+{
+    int width;
+    char *text = cut_to(bytes, limit, &width);
+
+    fputs(text, out);
+    free(text);
+    return width;
 }
 
 void text_put(FILE *out, const char *bytes)

@@ -9,10 +9,13 @@
 char *text_valid(const char *bytes); /* valid UTF-8; control characters stay */
 /* Valid UTF-8 with no control character, and none of the ASCII characters in also. */
 char *text_plain(const char *bytes, const char *also);
+char *text_ascii(const char *bytes); /* only ASCII, for a terminal that shows nothing else */
+/* text_plain(bytes, "") in at most limit columns, ending in "..." if cut. */
+char *text_within(const char *bytes, int limit);
 
 /* Writes text_plain(bytes, ""). */
 void text_put(FILE *out, const char *bytes);
-/* Writes the same in at most limit columns, ending in "..." if cut. Returns the columns taken. */
+/* Writes text_within(bytes, limit). Returns the columns taken. */
 int text_put_within(FILE *out, const char *bytes, int limit);
 /* The same, filled with spaces to exactly width columns. */
 void text_put_column(FILE *out, const char *bytes, int width);
