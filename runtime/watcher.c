@@ -22,7 +22,9 @@ static THREAD_LOCAL bool creating;
 void watcher_plan(uint64_t new_interval, uint64_t new_origin)
 {
     interval = new_interval;
-    origin = !interval ? 0 : new_origin ? new_origin : clock_monotonic();
+    uint64_t now = interval ? clock_monotonic() : 0;
+    /* An origin in the future came through a launcher, from the clock of another host. */
+    origin = new_origin && new_origin <= now ? new_origin : now;
 }
 
 uint64_t watcher_origin(void)

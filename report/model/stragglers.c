@@ -31,7 +31,7 @@ static uint64_t median_of(const struct job *job, enum rank_time time)
             VEC_PUSH(&values, rank->times[time]);
     VEC_SORT(&values, ascending);
 
-    uint64_t median = values.at ? values.at[(values.count - (time != RANK_MPI)) / 2] : 0;
+    uint64_t median = values.at ? values.at[(values.count - (time == RANK_WORK)) / 2] : 0;
     free(values.at);
     return median;
 }
