@@ -21,6 +21,8 @@ static const struct command commands[] = {
     {"diff", cmd_diff, "compare two runs, or fail a build on a regression"},
     {"script", cmd_script, "list every sample with its stack, as perf script does"},
     {"pack", cmd_pack, "write a run and its names to one file, to read on another machine"},
+    {"ctl", cmd_ctl, "pause or resume the measuring of a running program"},
+    {"windows", cmd_windows, "list the windows of a run that was recorded with rotation"},
     {"list", cmd_list, "show the events and metrics of this machine"},
     {"doctor", cmd_doctor, "say what this machine allows, and how to get the rest"},
     {"stat", cmd_stat, "run a command and count its events"},

@@ -14,6 +14,8 @@ int cmd_report(int argc, char **argv);
 int cmd_top(int argc, char **argv);
 
 int cmd_annotate(int argc, char **argv);
+int cmd_ctl(int argc, char **argv);
+int cmd_windows(int argc, char **argv);
 int cmd_diff(int argc, char **argv);
 int cmd_script(int argc, char **argv);
 

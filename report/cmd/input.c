@@ -7,15 +7,21 @@
 
 #include "report/cmd/command.h"
 #include "report/cmd/output.h"
+#include "report/cmd/when.h"
 #include "report/util/text.h"
 
 #define DEFAULT_FOLDER "pmushim.data"
 
-const char input_choice_help[] =
-    "  -i, --input DIR       an output folder, a run's own folder or a pack; by default\n"
-    "                        $PMUSHIM_OUTPUT, or " DEFAULT_FOLDER "\n"
-    "      --run NAME        read this run, not the newest\n"
-    "      --all             merge all the runs\n"
+#define RUN_HELP                                                                                   \
+    "  -i, --input DIR       an output folder, a run's own folder or a pack; by default\n"         \
+    "                        $PMUSHIM_OUTPUT, or " DEFAULT_FOLDER "\n"                             \
+    "      --run NAME        take this run, not the newest\n"                                      \
+    "      --all             take all the runs\n"
+
+const char input_choice_help[] = RUN_HELP
+    "      --since WHEN      under rotation, only the windows from then: 10min, 14:30\n"
+    "      --until WHEN      only the windows before then\n"
+    "      --window WHEN     only the window of that time; or last, the latest that is over\n"
     "      --symfs DIR       look for binaries and debug files under this root first\n";
 
 const char input_filter_help[] =
@@ -110,6 +116,14 @@ static int take_ranks(const char **list, const char *argument)
     return STATUS_USAGE;
 }
 
+static int take_one_window(struct window_range *range, const char *argument)
+{
+    *range = (struct window_range){.last = strcmp(argument, "last") == 0};
+    int status = range->last ? STATUS_OK : when_parse("--window", argument, &range->since);
+    range->until = range->last ? 0 : range->since + 1;
+    return status;
+}
+
 int input_flag(struct input *input, int flag, const char *argument)
 {
     switch (flag) {
@@ -144,6 +158,12 @@ int input_flag(struct input *input, int flag, const char *argument)
     case INPUT_ALL:
         input->choice.all = true;
         return STATUS_OK;
+    case INPUT_SINCE:
+        return when_parse("--since", argument, &input->choice.windows.since);
+    case INPUT_UNTIL:
+        return when_parse("--until", argument, &input->choice.windows.until);
+    case INPUT_WINDOW:
+        return take_one_window(&input->choice.windows, argument);
     case INPUT_SYMFS:
         input->symfs = argument;
         return STATUS_OK;
@@ -158,6 +178,21 @@ int input_flag(struct input *input, int flag, const char *argument)
         text_warn("--help lists the options");
         return STATUS_USAGE;
     }
+}
+
+int input_run_flags(struct input *input, const char *usage, int argc, char **argv)
+{
+    static const struct option flags[] = {INPUT_RUN_FLAGS, {"help", no_argument, NULL, 'h'}, {0}};
+
+    for (int flag; (flag = getopt_long(argc, argv, INPUT_CHOICE_LETTERS "h", flags, NULL)) != -1;) {
+        if (flag == 'h') {
+            printf("usage: pmushim %s\n\n%s", usage, RUN_HELP);
+            return STATUS_OK;
+        }
+        if (input_flag(input, flag, optarg) != STATUS_OK)
+            return STATUS_USAGE;
+    }
+    return INPUT_GO_ON;
 }
 
 int input_operands(struct input *input, int count, char **words)

@@ -25,6 +25,9 @@ enum {
     INPUT_RUN = 0x100,
     INPUT_ALL,
     INPUT_SYMFS,
+    INPUT_SINCE,
+    INPUT_UNTIL,
+    INPUT_WINDOW,
     INPUT_PID,
     INPUT_TID,
     INPUT_RANK,
@@ -41,10 +44,16 @@ enum {
 #define INPUT_LETTERS INPUT_CHOICE_LETTERS "c:d:S:e:K"
 
 /* clang-format off */
-#define INPUT_CHOICE_FLAGS \
+#define INPUT_RUN_FLAGS \
     {"input", required_argument, NULL, 'i'}, \
     {"run", required_argument, NULL, INPUT_RUN}, \
-    {"all", no_argument, NULL, INPUT_ALL}, \
+    {"all", no_argument, NULL, INPUT_ALL}
+
+#define INPUT_CHOICE_FLAGS \
+    INPUT_RUN_FLAGS, \
+    {"since", required_argument, NULL, INPUT_SINCE}, \
+    {"until", required_argument, NULL, INPUT_UNTIL}, \
+    {"window", required_argument, NULL, INPUT_WINDOW}, \
     {"symfs", required_argument, NULL, INPUT_SYMFS}
 
 #define INPUT_FLAGS \
@@ -70,6 +79,11 @@ extern const char input_choice_help[], input_filter_help[];
 
 /* Takes one result of getopt_long. Any flag that is not one of these is STATUS_USAGE. */
 int input_flag(struct input *input, int flag, const char *argument);
+
+/* Takes the whole command line of a command that has only INPUT_RUN_FLAGS, and leaves optind at the
+ * first other word. Returns INPUT_GO_ON, or the status to exit with. */
+enum { INPUT_GO_ON = -1 };
+int input_run_flags(struct input *input, const char *usage, int argc, char **argv);
 
 /* Takes the words that follow the flags, which are the folders to read. */
 int input_operands(struct input *input, int count, char **words);

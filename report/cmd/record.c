@@ -7,6 +7,7 @@
 #include "report/cmd/obstacle.h"
 #include "report/cmd/own_job.h"
 #include "report/cmd/setup.h"
+#include "report/reader/window.h"
 #include "report/util/text.h"
 
 static const struct flag_syntax syntax = {
@@ -23,7 +24,7 @@ static bool has_profile(const char *run)
 {
     struct path_list profiles = {0};
 
-    folder_list(&profiles, run, "*" FORMAT_PROFILE_SUFFIX, 1);
+    window_list_profiles(&profiles, run, NULL, NULL, 1);
     bool found = profiles.count > 0;
     path_list_free(&profiles);
     return found;
@@ -51,7 +52,10 @@ static void say_where(const struct setup *setup, const char *run, bool explained
                   stored ? "some processes" : "the command", output, folder,
                   stored ? output : folder);
     }
-    if (!stored && !fallbacks.count && !explained)
+    if (!stored && !fallbacks.count && settings->programs[0])
+        text_warn("nothing was recorded; perhaps no program matched --programs %s",
+                  settings->programs);
+    else if (!stored && !fallbacks.count && !explained)
         text_warn("nothing was recorded; check that %s can be written to, or see `pmushim doctor`",
                   output);
     path_list_free(&fallbacks);

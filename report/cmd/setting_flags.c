@@ -143,7 +143,9 @@ int flags_parse(struct flags *flags, const struct flag_syntax *syntax, int argc,
             text_warn("--%s is empty; give a value, or leave the option out", row->name);
             return STATUS_USAGE;
         }
-        if (row->is_synonym)
+        if (row->is_synonym && row->setting == SETTING_DELAY && strcmp(optarg, "-1") == 0)
+            flags_set(flags, SETTING_PAUSED, "yes"); /* as in perf */
+        else if (row->is_synonym)
             flags_set(flags, row->setting, row->argument ? optarg : "yes");
         else
             flags->own[index] = row->argument ? optarg : "";

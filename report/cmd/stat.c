@@ -25,11 +25,15 @@ enum {
     FLAG_DETAILED
 };
 
+#define SCOPE_SETTINGS                                                                             \
+    (SETTING_BIT(SETTING_DELAY) | SETTING_BIT(SETTING_DURATION) | SETTING_BIT(SETTING_PAUSED) |    \
+     SETTING_BIT(SETTING_PROGRAMS))
+
 static const struct flag_syntax syntax = {
     .usage = "stat [OPTIONS] [--] COMMAND [ARGUMENTS]\n"
              "       pmushim stat [OPTIONS] -a | -p PID [-- COMMAND [ARGUMENTS]]",
     .settings = NAMING_SETTINGS | SETTING_BIT(SETTING_EVENTS) | SETTING_BIT(SETTING_METRICS) |
-                SETTING_BIT(SETTING_INTERVAL),
+                SETTING_BIT(SETTING_INTERVAL) | SCOPE_SETTINGS,
     .letters = LETTERS_STAT,
     .takes_command = true,
     .own =
@@ -79,6 +83,10 @@ static const char *find_misuse(struct job *job)
         return "stat needs a command, as in `pmushim stat -- ./app`";
     if (flag[FLAG_ALL] && flag[FLAG_PID])
         return "-a and -p exclude each other; give one";
+    for (enum setting_id id = 0; id < SETTING_IDS && job->from_outside; id++)
+        if (SCOPE_SETTINGS & SETTING_BIT(id) && job->setup->flags.setting[id])
+            return "-a and -p count everything from the start; leave out --delay, --duration, "
+                   "--paused and --programs";
     if (flag[FLAG_CSV] && flag[FLAG_JSON])
         return "-x and -j exclude each other; give one";
     if (flag[FLAG_CSV] && !*flag[FLAG_CSV])
@@ -134,7 +142,9 @@ static bool take_reading(struct job *job, uint64_t tick)
     /* The shim's counts are of the tick itself, however late we come to read them. */
     if (loaded)
         stat_sheet_add(&job->sheet, &model,
-                       tick && !job->from_outside ? tick : now - job->child.started);
+                       tick && !job->from_outside
+                           ? tick
+                           : now - job->child.started - (job->sheet.intervals ? 0 : model.paused));
     if (loaded && !tick)
         pass_on_notes(job, &model);
     model_free(&model);
@@ -280,6 +290,7 @@ static int stat_main(struct setup *setup)
         return STATUS_USAGE;
     }
     flags_set(&setup->flags, SETTING_SAMPLE, "none");
+    flags_set(&setup->flags, SETTING_ROTATE, "0");
     if (flag[FLAG_DETAILED])
         flags_set(&setup->flags, SETTING_METRICS, "l1d-miss-rate,llc-miss-rate");
     if (!setup_load(setup, command ? command : "") || !setup_events(setup))

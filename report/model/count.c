@@ -161,7 +161,7 @@ struct count count_process(const struct model *model, const struct counter *coun
                            const struct process *process)
 {
     return sum_threads(model, counter, process->first_thread, process->thread_count,
-                       process->ended - process->started);
+                       process->ended - process->started - process->paused);
 }
 
 struct count count_total(const struct model *model, const struct counter *counter)

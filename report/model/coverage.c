@@ -155,6 +155,7 @@ static void sum_process(struct model *model, struct process *process)
     sum_threads(model, process);
     coverage->processes += !process->stand_in;
     coverage->running += process->running;
+    model->paused = process->paused > model->paused ? process->paused : model->paused;
     coverage->unfinished += process->ending == ENDING_NONE && !process->running;
     for (size_t i = 0; i < DROP_SLOTS; i++)
         coverage->drops[i] += process->drops[i];
@@ -178,6 +179,12 @@ void coverage_settle(struct model *model)
 {
     VEC_EACH (process, &model->processes)
         sum_process(model, process);
+    model->paused = model->paused < model->elapsed ? model->paused : model->elapsed;
+    model->elapsed -= model->paused;
+    if (model->paused)
+        store_note(model, memory_printf("measuring was paused for %.3f s, which the counts, the "
+                                        "samples and the elapsed time leave out",
+                                        (double)model->paused / NS_PER_SECOND));
     VEC_EACH (tally, &model->tallies) {
         unsigned cut = model->nodes.at[tally->node].cut;
         model->events.at[tally->event].samples += tally->samples;

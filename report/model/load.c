@@ -1,6 +1,7 @@
 /* Builds the model from a recording. */
 #include <string.h>
 
+#include "report/model/seam.h"
 #include "report/model/store.h"
 
 struct loader {
@@ -15,6 +16,27 @@ static uint32_t add_thread(void *context, const struct thread *thread)
 
     VEC_PUSH(&model->threads, *thread);
     return (uint32_t)model->threads.count - 1;
+}
+
+static void grow_thread(void *context, uint32_t index, const struct thread *sum)
+{
+    struct model *model = ((struct loader *)context)->model;
+    struct thread *thread = &model->threads.at[index];
+    size_t size = sum->cell_count * sizeof *sum->cells;
+
+    if (size) {
+        struct model_store *store = model->store;
+        uint32_t place = map_intern(&store->cell_places, index, (uint32_t)store->cells.count);
+        if (place == store->cells.count)
+            VEC_PUSH(&store->cells, memory_zeroed(1, size));
+        thread->cells = memcpy(store->cells.at[place], sum->cells, size);
+    }
+    thread->name = sum->name;
+    thread->source = sum->source;
+    thread->cause = sum->cause;
+    thread->flags = sum->flags;
+    thread->ended = sum->ended;
+    thread->usage = sum->usage;
 }
 
 static void add_tally(struct loader *loader, const struct tally *sample)
@@ -132,6 +154,9 @@ void load_header(const struct model *model, struct process *process,
     process->ending = header->ending <= ENDING_EXEC ? header->ending : ENDING_EXIT;
     process->started = header->start_realtime - model->start_realtime;
     process->ended = process->started + header->updated;
+    process->paused = header->paused;
+    if (header->paused_since && header->updated > header->paused_since)
+        process->paused += header->updated - header->paused_since;
     memcpy(process->drops, header->drops, sizeof process->drops);
 }
 
@@ -153,26 +178,57 @@ void load_process(struct model *model, const struct profile *profile)
     describe_process(model, process);
 }
 
+static void load_later_window(struct model *model, struct process *process,
+                              const struct profile *profile)
+{
+    struct process later = {0};
+
+    load_header(model, &later, &profile->header);
+    process->ending = later.ending;
+    process->running = profile_is_running(profile->path, &profile->header);
+    process->ended = later.ended;
+    process->paused += later.paused;
+    for (size_t i = 0; i < DROP_SLOTS; i++)
+        process->drops[i] += later.drops[i];
+    VEC_PUSH(&process->store->later, profile);
+    describe_more(model, process, profile);
+}
+
+/* images leads from the image of each profile so far to its process. */
+static void load_profile(struct model *model, struct map *images, const struct profile *profile)
+{
+    uint32_t fresh = (uint32_t)model->processes.count;
+    uint32_t index = map_intern(images, profile->header.image, fresh);
+
+    if (index != fresh && profile->header.flags & PROCESS_CONTINUED)
+        load_later_window(model, &model->processes.at[index], profile);
+    else
+        load_process(model, profile);
+}
+
 static void add_threads(struct loader *loader, uint32_t index)
 {
     struct model *model = loader->model;
     struct process *process = &model->processes.at[index];
-    const struct profile *profile = process->store->profile;
-    const struct walk_sink sink = {add_thread, add_sample, NULL, loader};
+    struct format_header sum = process->store->profile->header;
+    const struct walk_sink sink = {add_thread, add_sample, NULL, loader, grow_thread};
 
     process->first_thread = (uint32_t)model->threads.count;
-    bool whole = walk_process(model, index, &sink) && !profile->damaged;
-    if (!whole || profile->truncated)
-        store_note(model, memory_printf("%s is %s; showing what could be read", profile->path,
-                                        profile->truncated ? "truncated" : "damaged"));
+    walk_process(model, index, &sink);
+    VEC_EACH (later, &process->store->later) {
+        usage_add(&sum.usage, &(*later)->header.usage);
+        usage_add(&sum.overflow.usage, &(*later)->header.overflow.usage);
+        sum.overflow.count += (*later)->header.overflow.count;
+    }
     if (!model->filter.tids && filter_matches(model->filter.comms, process->command))
-        add_remainders(model, index, &profile->header);
+        add_remainders(model, index, &sum);
     process->thread_count = (uint32_t)model->threads.count - process->first_thread;
 }
 
 static void free_store(struct process_store *store)
 {
     free(store->counted.at);
+    free(store->later.at);
     map_free(&store->modules);
     free(store);
 }
@@ -250,6 +306,7 @@ static void begin(struct model *model)
 
 int model_load(struct model *model, struct recording *recording, const struct filter *filter)
 {
+    struct map images = {0};
     size_t readable = 0;
 
     *model = (struct model){.recording = *recording, .cpu_event = NO_INDEX};
@@ -264,8 +321,9 @@ int model_load(struct model *model, struct recording *recording, const struct fi
         if (!readable++)
             model->start_realtime = profile->header.start_realtime;
         if (filter_matches_number(model->filter.pids, profile->header.pid))
-            load_process(model, profile);
+            load_profile(model, &images, profile);
     }
+    map_free(&images);
     add_all_threads(model);
     add_overflow(model);
     coverage_settle(model);
@@ -294,6 +352,10 @@ void model_free(struct model *model)
     VEC_EACH (map, &store->addresses)
         map_free(map);
     map_free(&store->children);
+    VEC_EACH (cells, &store->cells)
+        free(*cells);
+    free(store->cells.at);
+    map_free(&store->cell_places);
     pool_free(&store->texts);
     pool_free(&store->listed);
     pool_free(&store->module_keys);

@@ -24,6 +24,7 @@ struct process {
     bool stand_in;      /* no process: the sum of those that could write no profile */
     enum source source; /* that of most of its CPU time */
     uint64_t started, ended;
+    uint64_t paused; /* for this long */
     uint64_t drops[DROP_SLOTS];
     uint32_t first_thread, thread_count;
     struct process_store *store; /* the model's own */
@@ -173,7 +174,8 @@ struct model {
     uint32_t cpu_event; /* the event whose weights are CPU time, or NO_INDEX */
     uint64_t start_realtime;
     uint64_t span;    /* until the last thing recorded */
-    uint64_t elapsed; /* the part of span in which some process was alive */
+    uint64_t elapsed; /* the part of span in which some process was alive, less paused */
+    uint64_t paused;  /* the longest that any process was */
     struct coverage coverage;
 
     /* No line repeats in these. */

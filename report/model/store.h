@@ -28,7 +28,8 @@ struct counted_event {
 };
 
 struct process_store {
-    const struct profile *profile; /* NULL for a stand-in */
+    const struct profile *profile;     /* NULL for a stand-in */
+    VEC(const struct profile *) later; /* its profiles of further windows */
     VEC(struct counted_event) counted;
     uint32_t sampled[FORMAT_MAX_SAMPLED]; /* the model's events; NO_INDEX if not kept */
     bool samples_cpu;
@@ -37,8 +38,10 @@ struct process_store {
 
 struct model_store {
     struct pool texts, listed, module_keys, function_keys;
-    VEC(struct map) addresses; /* for each module, to its locations */
-    struct map children;       /* a node and a location to any child but the eldest */
+    VEC(struct map) addresses;       /* for each module, to its locations */
+    struct map children;             /* a node and a location to any child but the eldest */
+    VEC(struct format_cell *) cells; /* of the threads that span windows */
+    struct map cell_places;          /* from such a thread to its place there */
     uint32_t shim_location;
     size_t named_locations, last_judged; /* how far model_name has come: locations, and nodes */
     VEC(struct name_source) sources;     /* for each module, if it is to be named again */
@@ -86,11 +89,13 @@ struct walk_sink {
     void (*sample)(void *context, const struct tally *sample, uint64_t time);
     void (*snapshot)(void *context, uint32_t thread, const struct record *record, uint64_t time);
     void *context;
+    /* May be NULL. Gives the totals so far of a thread that goes on in a later window. */
+    void (*thread_grew)(void *context, uint32_t index, const struct thread *thread);
 };
 
 /* Decodes the streams of a process. A second walk finds the same threads and nodes in the same
- * order. Returns false if it met damage. */
-bool walk_process(struct model *model, uint32_t process, const struct walk_sink *sink);
+ * order. Notes any damage. */
+void walk_process(struct model *model, uint32_t process, const struct walk_sink *sink);
 
 /* The same a record at a time, for a stream that is still being written. */
 struct walk *walk_open(struct model *model, uint32_t process, const struct walk_sink *sink);

@@ -40,7 +40,7 @@ void timeline_visit(const struct model *model, const struct timeline_visitor *vi
 {
     struct replay replay = {model, visitor, 0};
     const struct walk_sink sink = {find_thread, pass_sample,
-                                   visitor->snapshot ? pass_snapshot : NULL, &replay};
+                                   visitor->snapshot ? pass_snapshot : NULL, &replay, NULL};
 
     for (uint32_t i = 0; i < model->processes.count; i++) {
         replay.next_thread = model->processes.at[i].first_thread;

@@ -1,12 +1,16 @@
 /* Turns the records of a process's streams into threads, and samples on the model's tree. */
 #include <string.h>
 
+#include "report/model/seam.h"
 #include "report/model/store.h"
 
 struct walk {
     struct model *model;
     const struct process *process;
     const struct walk_sink *sink;
+    uint64_t origin; /* the start of the profile that is being read */
+    bool has_seams;
+    struct seams seams;
     uint32_t process_index;
     uint32_t thread; /* NO_INDEX while the stream's thread is filtered out */
     bool has_thread;
@@ -25,8 +29,15 @@ static void begin_thread(struct walk *walk, struct thread *thread)
                  filter_matches(filter->comms, walk->process->command));
 
     thread->process = walk->process_index;
-    walk->thread = kept ? walk->sink->thread(walk->sink->context, thread) : NO_INDEX;
     walk->has_thread = true;
+    walk->thread = walk->has_seams ? seams_continue(&walk->seams, thread) : NO_INDEX;
+    if (walk->thread != NO_INDEX && walk->sink->thread_grew)
+        walk->sink->thread_grew(walk->sink->context, walk->thread, thread);
+    if (walk->thread != NO_INDEX || !kept)
+        return;
+    walk->thread = walk->sink->thread(walk->sink->context, thread);
+    if (walk->has_seams)
+        seams_begin(&walk->seams, thread, walk->thread);
 }
 
 static void take_thread(struct walk *walk, const struct record *record)
@@ -40,9 +51,9 @@ static void take_thread(struct walk *walk, const struct record *record)
         .cause = stored->cause,
         .flags = stored->flags,
         .cell_count = (uint16_t)record->cell_count,
-        .started = walk->process->started + stored->started,
-        .ended = walk->process->started +
-                 (stored->updated > stored->started ? stored->updated : stored->started),
+        .started = walk->origin + stored->started,
+        .ended =
+            walk->origin + (stored->updated > stored->started ? stored->updated : stored->started),
         .cpu_before = stored->cpu_before,
         .usage = stored->usage,
         .cells = record->cells,
@@ -103,7 +114,7 @@ static bool is_wanted(const struct walk *walk, uint64_t time)
 
 static void take_sample(struct walk *walk, struct record *record)
 {
-    uint64_t time = walk->process->started + record->sample.time;
+    uint64_t time = walk->origin + record->sample.time;
     uint32_t node = walk->model->filter.counters_only ? 0 : take_stack(walk, record);
     uint32_t event = walk->process->store->sampled[record->sample.event];
 
@@ -116,12 +127,15 @@ static void take_sample(struct walk *walk, struct record *record)
                            time);
 }
 
-static void take_snapshot(struct walk *walk, const struct record *record)
+static void take_snapshot(struct walk *walk, struct record *record)
 {
-    uint64_t time = walk->process->started + record->snapshot.time;
+    uint64_t time = walk->origin + record->snapshot.time;
 
-    if (walk->sink->snapshot && walk->has_thread && is_wanted(walk, time))
-        walk->sink->snapshot(walk->sink->context, walk->thread, record, time);
+    if (!walk->sink->snapshot || !walk->has_thread || !is_wanted(walk, time))
+        return;
+    if (walk->has_seams)
+        seams_shift(&walk->seams, record);
+    walk->sink->snapshot(walk->sink->context, walk->thread, record, time);
 }
 
 struct walk *walk_open(struct model *model, uint32_t process, const struct walk_sink *sink)
@@ -130,6 +144,7 @@ struct walk *walk_open(struct model *model, uint32_t process, const struct walk_
 
     *walk = (struct walk){.model = model,
                           .sink = sink,
+                          .origin = model->processes.at[process].started,
                           .process_index = process,
                           .module_id = MODULE_MARK,
                           .module = MODEL_MODULE_MARKS};
@@ -165,19 +180,35 @@ bool walk_close(struct walk *walk)
 {
     bool whole = !walk->damaged;
 
+    seams_free(&walk->seams);
     free(walk->nodes.at);
     free(walk);
     return whole;
 }
 
-bool walk_process(struct model *model, uint32_t process, const struct walk_sink *sink)
+static void walk_profile(struct walk *walk, const struct profile *profile)
 {
-    struct walk *walk = walk_open(model, process, sink);
-    struct record_cursor cursor = {.profile = model->processes.at[process].store->profile};
+    struct record_cursor cursor = {.profile = profile};
     struct record record;
 
+    walk->origin = profile->header.start_realtime - walk->model->start_realtime;
+    walk->damaged = false;
     while (record_next(&cursor, &record))
         walk_record(walk, &record);
-    profile_rest(cursor.profile);
-    return walk_close(walk) && !cursor.damaged;
+    profile_rest(profile);
+    if (walk->damaged || cursor.damaged || profile->damaged || profile->truncated)
+        store_note(walk->model, memory_printf("%s is %s; showing what could be read", profile->path,
+                                              profile->truncated ? "truncated" : "damaged"));
+}
+
+void walk_process(struct model *model, uint32_t process, const struct walk_sink *sink)
+{
+    const struct process_store *store = model->processes.at[process].store;
+    struct walk *walk = walk_open(model, process, sink);
+
+    walk->has_seams = store->later.count;
+    walk_profile(walk, store->profile);
+    VEC_EACH (later, &store->later)
+        walk_profile(walk, *later);
+    walk_close(walk);
 }

@@ -135,6 +135,17 @@ void profile_read(struct profile *profile, const char *path)
     close(fd);
 }
 
+void profile_read_start(struct profile *profile, const char *path)
+{
+    struct stat status;
+    int fd = file_open_regular(path, &status);
+    uint8_t *data = memory_resize(NULL, WORTH_MAPPING, 1);
+
+    profile_adopt(profile, path, data, fd < 0 ? 0 : file_read_start(fd, data, WORTH_MAPPING));
+    if (fd >= 0)
+        close(fd);
+}
+
 void profile_free(struct profile *profile)
 {
     free(profile->path);

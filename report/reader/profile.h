@@ -28,6 +28,7 @@ struct profile {
 
 /* Each fills the profile whatever goes wrong, and profile_free releases it. */
 void profile_read(struct profile *profile, const char *path);
+void profile_read_start(struct profile *profile, const char *path); /* enough for profile_info */
 void profile_adopt(struct profile *profile, const char *path, uint8_t *data, size_t size);
 void profile_free(struct profile *profile);
 

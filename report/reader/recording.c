@@ -12,8 +12,6 @@
 #include "report/util/parallel.h"
 #include "report/util/text.h"
 
-#define PROFILES "*" FORMAT_PROFILE_SUFFIX
-
 enum { PROFILES_TO_DATE_A_RUN = 64 };
 
 struct run {
@@ -38,14 +36,30 @@ static struct run *find_run(const struct run_list *runs, const char *name)
     return NULL;
 }
 
-static bool was_meant_for(const char *path, const char *output)
+/* Returns the output folder that a run's profiles were meant for, or "", for free(). */
+static char *output_of(const char *run)
 {
-    struct profile profile;
+    struct path_list files = {0};
+    char *output = memory_printf("%s", "");
 
-    profile_read(&profile, path);
-    const char *recorded = profile_info(&profile, INFO_OUTPUT);
+    window_list_profiles(&files, run, NULL, NULL, PROFILES_TO_DATE_A_RUN);
+    for (size_t i = 0; i < files.count && !*output; i++) {
+        struct profile profile;
+        profile_read_start(&profile, files.at[i]);
+        free(output);
+        output = memory_printf("%s", profile_info(&profile, INFO_OUTPUT));
+        profile_free(&profile);
+    }
+    path_list_free(&files);
+    return output;
+}
+
+static bool was_meant_for(const char *run, const char *output)
+{
+    char *recorded = output_of(run);
     bool meant = *recorded && folder_same(recorded, output);
-    profile_free(&profile);
+
+    free(recorded);
     return meant;
 }
 
@@ -55,8 +69,8 @@ static void add_run(struct run_list *runs, const char *folder, const char *path,
     struct path_list files = {0};
     struct run run = {.path = path, .stray = stray};
 
-    folder_list(&files, folder, PROFILES, PROFILES_TO_DATE_A_RUN);
-    if (files.count && (!stray || was_meant_for(files.at[0], path))) {
+    window_list_profiles(&files, folder, NULL, NULL, PROFILES_TO_DATE_A_RUN);
+    if (files.count && (!stray || was_meant_for(folder, path))) {
         VEC_EACH (file, &files) {
             uint64_t start = profile_peek_start(*file);
             run.start = start > run.start ? start : run.start;
@@ -85,7 +99,8 @@ static void find_runs(struct run_list *runs, const char *path)
     free(own);
     folder_list(&folders, path, "*", SIZE_MAX);
     VEC_EACH (folder, &folders)
-        add_run(runs, *folder, path, false);
+        if (!window_is(*folder))
+            add_run(runs, *folder, path, false);
     path_list_free(&folders);
 
     folder_list_fallbacks(&fallbacks, false);
@@ -185,9 +200,7 @@ static size_t add_profiles(struct recording *recording, const char *folder, cons
     struct reading reading = {0};
     size_t before = recording->profiles.count;
 
-    char *pattern = memory_printf("%s" PROFILES, recording->prefix ? recording->prefix : "");
-    folder_list(&reading.files, folder, pattern, SIZE_MAX);
-    free(pattern);
+    window_list_profiles(&reading.files, folder, recording->prefix, &recording->windows, SIZE_MAX);
     reading.profiles = memory_zeroed(reading.files.count, sizeof *reading.profiles);
     parallel_run(reading.files.count, read_one, &reading);
     for (size_t i = 0; i < reading.files.count; i++) {
@@ -199,7 +212,8 @@ static size_t add_profiles(struct recording *recording, const char *folder, cons
     }
     free(reading.profiles);
     path_list_free(&reading.files);
-    if (recording->profiles.count > before && !recording->prefix)
+    if (recording->profiles.count > before && !recording->prefix &&
+        !window_range_is_set(&recording->windows))
         add_ledgers(recording, folder);
     return recording->profiles.count - before;
 }
@@ -224,16 +238,14 @@ static void add_strays(struct recording *recording, const struct run *run, const
 
 static void read_run(struct recording *recording, const struct run *run, bool is_first)
 {
-    size_t first = recording->profiles.count;
-    const char *output = run->stray ? run->path : "";
 
     if (!run->stray)
         add_profiles(recording, run->folder, NULL);
     add_kept_names(recording, run->folder);
-    for (size_t i = first; i < recording->profiles.count && !*output; i++)
-        output = profile_info(&recording->profiles.at[i], INFO_OUTPUT);
+    char *output = run->stray ? memory_printf("%s", run->path) : output_of(run->folder);
     if (*output && (is_first || run->stray))
         add_strays(recording, run, output);
+    free(output);
 }
 
 static char *explain_absence(const struct run_choice *choice)
@@ -255,10 +267,54 @@ static char *explain_no_earlier(const struct run_choice *choice)
                          choice->path);
 }
 
+/* Notes where the run's files may lie, also among the stand-in folders. */
+static void add_folders(struct recording *recording, const struct run_list *runs, unsigned age)
+{
+    struct path_list fallbacks = {0};
+
+    folder_list_fallbacks(&fallbacks, true);
+    VEC_EACH (run, runs) {
+        if (run->age != age)
+            continue;
+        VEC_PUSH(&recording->folders, memory_printf("%s", run->folder));
+        VEC_EACH (fallback, &fallbacks) {
+            char *folder = memory_printf("%s/%s", *fallback, run->name);
+            char *output = access(folder, F_OK) == 0 ? output_of(run->folder) : NULL;
+            if (output && !folder_same(folder, run->folder) && was_meant_for(folder, output))
+                VEC_PUSH(&recording->folders, folder);
+            else
+                free(folder);
+            free(output);
+        }
+    }
+    path_list_free(&fallbacks);
+}
+
+static void settle_windows(struct recording *recording)
+{
+    struct path_list windows = {0};
+
+    VEC_EACH (folder, &recording->folders)
+        window_list(&windows, *folder);
+    free(recording->error);
+    recording->error = NULL;
+    if (!window_settle(&recording->windows, &windows))
+        recording->error = memory_printf(
+            "%s",
+            windows.count ? "no window is of that time; `pmushim windows` lists them" : NO_WINDOWS);
+    path_list_free(&windows);
+}
+
 static void read_parts(struct recording *recording, const struct run_list *runs, unsigned age,
                        const char *name)
 {
     VEC_PUSH(&recording->runs, memory_printf("%s", name));
+    if (recording->no_profiles || window_range_is_set(&recording->windows))
+        add_folders(recording, runs, age);
+    if (recording->no_profiles)
+        return;
+    if (window_range_is_set(&recording->windows))
+        settle_windows(recording);
     VEC_EACH (run, runs) {
         bool is_first = run->age == age, is_new = is_first;
         for (const struct run *other = runs->at; other < run && is_new; other++) {
@@ -356,6 +412,8 @@ static void read_path(struct recording *recording, const struct run_choice *choi
         VEC_PUSH(folders, memory_printf("%s", path));
     else if (choice->back)
         recording->error = explain_no_earlier(choice);
+    else if (choice->no_profiles || window_range_is_set(&choice->windows))
+        recording->error = memory_printf("%s is a file; name the run's folder instead", path);
     else if (choice->more_count || !pack_read(recording, choice))
         read_file(recording, path);
 }
@@ -364,7 +422,8 @@ int recording_open(struct recording *recording, const struct run_choice *choice)
 {
     struct path_list folders = {0};
 
-    *recording = (struct recording){.prefix = choice->prefix};
+    *recording = (struct recording){
+        .prefix = choice->prefix, .windows = choice->windows, .no_profiles = choice->no_profiles};
     if (choice->prefix) {
         add_profiles(recording, choice->path, NULL);
         return recording->profiles.count ? 0 : -1;
@@ -391,6 +450,7 @@ void recording_free(struct recording *recording)
     VEC_EACH (path, &recording->kept_names)
         free(*path);
     free(recording->kept_names.at);
+    path_list_free(&recording->folders);
     free(recording->profiles.at);
     free(recording->runs.at);
     free(recording->notes.at);

@@ -3,8 +3,10 @@
 #define PMUSHIM_REPORT_READER_RECORDING_H
 
 #include "report/reader/profile.h"
+#include "report/reader/window.h"
 
 #define KEPT_NAMES_SUFFIX ".names"
+#define NO_WINDOWS "this run has no windows; record it with PMUSHIM_ROTATE, such as 1min"
 
 struct run_choice {
     const char *path;  /* an output folder, a run's own folder, one profile or a pack */
@@ -12,6 +14,8 @@ struct run_choice {
     size_t more_count;
     const char *prefix; /* path is a run's own folder; read only the profiles that begin so */
     const char *run;    /* a run's name, or NULL for the newest */
+    struct window_range windows;
+    bool no_profiles; /* only find the folders */
     bool all;
     unsigned back; /* take the run this many before the newest */
     bool paired;   /* the caller reads the last two runs, so needs no note that there are others */
@@ -25,8 +29,11 @@ struct recording {
     struct format_overflow overflow; /* of all the ledgers */
     char *names;                     /* of a pack: see model/stored_names.h */
     VEC(char *) kept_names;          /* the files that record left: see model/stored_names.h */
-    const char *prefix;              /* the choice's */
-    char *error;                     /* why recording_open failed */
+    struct path_list folders; /* of the runs, if the choice asks for windows or no profiles */
+    const char *prefix;       /* these three are the choice's */
+    struct window_range windows;
+    bool no_profiles;
+    char *error; /* why recording_open failed */
 };
 
 /* Returns 0, or -1 with error set. Call recording_free either way. */

@@ -12,7 +12,7 @@
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/text.h"
 
-enum { PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600, NAME_ROOM = 192 };
+enum { PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600, NAME_ROOM = 224 };
 
 struct request {
     bool is_later;
@@ -111,7 +111,8 @@ static int open_window(struct text *text, int run, const struct request *request
 {
     uint64_t start = request->now - request->now % chosen->rotate_ns;
     text_add(text, "/");
-    text_add_number(text, start / NS_PER_SECOND, 10);
+    retention_name_window(
+        text, (struct range){start / NS_PER_SECOND, (start + chosen->rotate_ns) / NS_PER_SECOND});
     /* Once for each window and host, however many processes come and go in it. */
     if (ledger_claim_window(start))
         retention_enforce(run, names.host, minus_or_zero(start, chosen->keep_ns) / NS_PER_SECOND,

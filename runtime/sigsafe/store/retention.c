@@ -52,13 +52,25 @@ static const char *listing_next(struct listing *listing)
     return entry->name;
 }
 
-/* Returns the start of the next window, or 0 at the end. */
-static uint64_t next_window(struct listing *listing)
+/* Returns a window that starts at 0 at the end. */
+static struct range next_window(struct listing *listing)
 {
-    for (const char *name; (name = listing_next(listing));)
-        if (*name != '0' && !name[strspn(name, "0123456789")])
-            return text_take_number(&name);
-    return 0;
+    for (const char *name; (name = listing_next(listing));) {
+        struct range window = {text_take_number(&name), 0};
+        if (*name++ != '-')
+            continue;
+        window.end = text_take_number(&name);
+        if (window.start && window.end > window.start && !*name)
+            return window;
+    }
+    return (struct range){0};
+}
+
+void retention_name_window(struct text *text, struct range window)
+{
+    text_add_number(text, window.start, 10);
+    text_add(text, "-");
+    text_add_number(text, window.end, 10);
 }
 
 static bool is_profile(const char *name)
@@ -78,13 +90,13 @@ static bool is_of_host(const char *name, const char *host)
 }
 
 /* Returns the bytes of this host's profiles that it weighed or removed. */
-static uint64_t visit(int run, uint64_t window, const char *host, enum action action)
+static uint64_t visit(int run, struct range window, const char *host, enum action action)
 {
-    char folder[24];
+    char folder[48];
     struct text text = text_begin(folder, sizeof folder);
     struct listing listing;
     uint64_t bytes = 0;
-    text_add_number(&text, window, 10);
+    retention_name_window(&text, window);
     listing_open(&listing, run, folder);
     for (const char *name; (name = listing_next(&listing));) {
         struct stat status = {0};
@@ -101,35 +113,35 @@ static uint64_t visit(int run, uint64_t window, const char *host, enum action ac
     return bytes;
 }
 
-static uint64_t visit_before(int run, uint64_t limit, const char *host, enum action action)
+static uint64_t visit_ended(int run, uint64_t time, const char *host, enum action action)
 {
     struct listing listing;
     uint64_t bytes = 0;
     listing_open(&listing, run, ".");
-    for (uint64_t window; (window = next_window(&listing));)
-        bytes += window < limit ? visit(run, window, host, action) : 0;
+    for (struct range window; (window = next_window(&listing)).start;)
+        bytes += window.end <= time ? visit(run, window, host, action) : 0;
     return bytes;
 }
 
-static uint64_t first_after(int run, uint64_t time)
+static struct range first_after(int run, uint64_t time)
 {
     struct listing listing;
-    uint64_t first = UINT64_MAX;
+    struct range first = {UINT64_MAX, UINT64_MAX};
     listing_open(&listing, run, ".");
-    for (uint64_t window; (window = next_window(&listing));)
-        first = window > time ? MIN(first, window) : first;
+    for (struct range window; (window = next_window(&listing)).start;)
+        first = window.end > time && window.end < first.end ? window : first;
     return first;
 }
 
-void retention_enforce(int run, const char *host, uint64_t oldest, uint64_t current)
+void retention_enforce(int run, const char *host, uint64_t oldest, uint64_t now)
 {
-    ledger_refund(visit_before(run, oldest, host, REMOVE_ALL));
+    ledger_refund(visit_ended(run, oldest, host, REMOVE_ALL));
     if (!ledger_is_above(HIGH_WATER))
         return;
     /* The user may have taken windows away, as a job that uploads them does. */
     uint64_t charged = ledger_charged();
-    ledger_refund(minus_or_zero(charged, visit_before(run, UINT64_MAX, host, WEIGH)));
-    for (uint64_t window = 0;
-         ledger_is_above(LOW_WATER) && (window = first_after(run, window)) < current;)
+    ledger_refund(minus_or_zero(charged, visit_ended(run, UINT64_MAX, host, WEIGH)));
+    for (struct range window = {0};
+         ledger_is_above(LOW_WATER) && (window = first_after(run, window.end)).end <= now;)
         ledger_refund(visit(run, window, host, REMOVE_OURS));
 }

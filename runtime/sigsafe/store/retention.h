@@ -2,10 +2,13 @@
 #ifndef PMUSHIM_STORE_RETENTION_H
 #define PMUSHIM_STORE_RETENTION_H
 
-#include "runtime/sigsafe/common.h"
+#include "runtime/sigsafe/text.h"
 
-/* Of the windows in the folder run, removes those that began before oldest; and, if the run is near
- * its size cap, this host's part of others that began before current. Times are in seconds. */
-void retention_enforce(int run, const char *host, uint64_t oldest, uint64_t current);
+/* Adds the name of a window's folder. Times here are in seconds since 1970. */
+void retention_name_window(struct text *text, struct range window);
+
+/* Of the windows in the folder run, removes those that had ended by oldest; and, if the run is near
+ * its size cap, this host's part of others that have ended by now. */
+void retention_enforce(int run, const char *host, uint64_t oldest, uint64_t now);
 
 #endif
