@@ -33,7 +33,7 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_ARCHIVES)
 
 $(BUILD)/tests/%: tests/%.c $(wildcard tests/hosts/*.h)
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 $(PROGRAM_FLAGS) -O2 -g $< -ldl -lm -o $@
+	$(CC) -std=gnu11 $(PROGRAM_FLAGS) -O2 -g $< -ldl -lm -lrt -o $@
 
 $(BUILD)/tests/%: tests/%.cc $(wildcard tests/hosts/*.h)
 	@mkdir -p $(@D)

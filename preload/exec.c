@@ -1,7 +1,6 @@
 /* Every way to start a program. Inside libc each goes straight to the kernel, so each needs a hook.
  */
 #include <alloca.h>
-#include <pthread.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,12 +9,13 @@
 
 #include "preload/raw.h"
 #include "runtime/launch.h"
+#include "runtime/libc.h"
 
 DECLARE_NEXT(execve);
 DECLARE_NEXT(execvpe);
 DECLARE_NEXT(fexecve);
-DECLARE_NEXT_VERSION(posix_spawn, "GLIBC_2.15");
-DECLARE_NEXT_VERSION(posix_spawnp, "GLIBC_2.15");
+DECLARE_NEXT(posix_spawn);
+DECLARE_NEXT(posix_spawnp);
 DECLARE_NEXT(system);
 DECLARE_NEXT(popen);
 
@@ -150,11 +150,7 @@ static void end_loan(void *loan)
 EXPORT int system(const char *command)
 {
     struct launch_loan loan = launch_begin();
-    volatile int status = 0;
-    pthread_cleanup_push(end_loan, &loan);
-    status = NEXT(system)(command);
-    pthread_cleanup_pop(true);
-    return status;
+    return libc_call_guarded(NEXT(system), command, end_loan, &loan);
 }
 
 EXPORT FILE *popen(const char *command, const char *mode)

@@ -43,6 +43,8 @@
 
     .text
     forward __sigsetjmp
+    .globl sigsetjmp /* the name that programs call under musl */
+    .set sigsetjmp, __sigsetjmp
     forward getcontext
     forward setcontext
     forward swapcontext

@@ -4,6 +4,7 @@
 #include <ucontext.h>
 
 #include "preload/next.h"
+#include "runtime/sigsafe/libc.h"
 #include "runtime/sigsafe/signals/claim.h"
 #include "runtime/sigsafe/signals/mask.h"
 #include "runtime/sigsafe/signals/stack.h"
@@ -11,10 +12,20 @@
 #define STOWED_MARK UINT64_C(0x6d75736869000000) /* above every claimed signal */
 #define STOWED_MARK_BITS (~UINT64_C(0xffffff))
 
+enum { LONGEST_SIGSETJMP = 64 };
+
+/* sigjmp_buf, whose members each libc names differently. */
+struct jump_buffer {
+    uintptr_t registers[sizeof(__jmp_buf) / sizeof(uintptr_t)];
+    int has_mask; /* under glibc */
+    sigset_t mask;
+};
+_Static_assert(sizeof(struct jump_buffer) == sizeof(sigjmp_buf), "the layout is libc's");
+
 EXPORT _Noreturn void __longjmp_chk(sigjmp_buf place, int value);
 
 /* forward.S calls each of these with a function's arguments, then jumps to what it returns. */
-void *before___sigsetjmp(struct __jmp_buf_tag *place, int saves_mask);
+void *before___sigsetjmp(struct jump_buffer *place, int saves_mask);
 void *before_getcontext(ucontext_t *context);
 void *before_setcontext(ucontext_t *context);
 void *before_swapcontext(ucontext_t *old, ucontext_t *context);
@@ -52,18 +63,30 @@ static void restore(sigset_t *mask)
     }
 }
 
-void *before___sigsetjmp(struct __jmp_buf_tag *place, int saves_mask)
+void *before___sigsetjmp(struct jump_buffer *place, int saves_mask)
 {
     if (saves_mask)
-        stow(&place->__saved_mask);
+        stow(&place->mask);
     return next_address(&next___sigsetjmp);
 }
 
-static _Noreturn void jump(struct next *next, struct __jmp_buf_tag *place, int value)
+/* musl sets no flag: a jump leads back into its sigsetjmp, which then restores the mask. */
+static bool has_mask(const struct jump_buffer *place)
 {
-    if (place->__mask_was_saved)
-        restore(&place->__saved_mask);
-    ((__typeof__(&siglongjmp))next_address(next))(place, value);
+    if (!libc_is_musl())
+        return place->has_mask;
+    for (size_t i = 0; i < COUNT_OF(place->registers); i++)
+        if (place->registers[i] - (uintptr_t)next_address(&next___sigsetjmp) < LONGEST_SIGSETJMP)
+            return true;
+    return false;
+}
+
+static _Noreturn void jump(struct next *next, void *buffer, int value)
+{
+    struct jump_buffer *place = buffer;
+    if (has_mask(place))
+        restore(&place->mask);
+    ((__typeof__(&siglongjmp))next_address(next))(buffer, value);
     __builtin_unreachable();
 }
 

@@ -1,8 +1,6 @@
 #include "preload/next.h"
 
-#include <dlfcn.h>
-
-#define OLDEST_VERSION "GLIBC_2.2.5" /* on x86-64; the old forms predate aarch64 */
+#include "runtime/symbol.h"
 
 extern struct next __start_pmushim_next[], __stop_pmushim_next[];
 
@@ -11,18 +9,16 @@ static long missing(void)
     return to_libc(-ENOSYS);
 }
 
-void *next_look_up(struct next *next)
+/* What is absent at start-up is looked for at each call: before glibc 2.34, librt and libanl may
+ * come and go with a library that the host opens. */
+void *next_look_up(const struct next *next)
 {
-    void *address = dlsym(RTLD_NEXT, next->name);
-    if (next->version && address == dlvsym(RTLD_NEXT, next->name, OLDEST_VERSION))
-        address = dlvsym(RTLD_NEXT, next->name, next->version);
-    address = address ? address : (void *)missing;
-    next->address = address;
-    return address;
+    void *address = symbol_next(next->name);
+    return address ? address : (void *)missing;
 }
 
 void next_look_up_all(void)
 {
     for (struct next *next = __start_pmushim_next; next < __stop_pmushim_next; next++)
-        next_address(next);
+        next->address = symbol_next(next->name);
 }

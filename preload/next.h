@@ -5,29 +5,27 @@
 #include <errno.h>
 #include <stddef.h>
 
+#include "preload/prototypes.h"
+
 #define EXPORT __attribute__((visibility("default")))
 
 /* A hook that is another under a second name. */
 #define EXPORT_ALIAS(name, target) __asm__(".globl " #name "\n.set " #name ", " #target)
 
 struct next {
-    const char *name, *version;
+    const char *name;
     void *_Atomic address;
 };
 
-/* Declares, at file scope, that NEXT(name) will be called. All are looked up at start-up, because
- * a hook may be called where the loader may not. */
-#define DECLARE_NEXT(name) DECLARE_NEXT_VERSION(name, NULL)
-
-/* For a function whose oldest version differs, which is what dlsym gives before glibc 2.36. */
-#define DECLARE_NEXT_VERSION(name, version)                                                        \
+/* Declares, at file scope, that NEXT(name) will be called. All are looked up at start-up. */
+#define DECLARE_NEXT(name)                                                                         \
     static struct next next_##name                                                                 \
-        __attribute__((used, section("pmushim_next"), aligned(8))) = {#name, version, NULL}
+        __attribute__((used, section("pmushim_next"), aligned(8))) = {#name, NULL}
 
 #define NEXT(name) ((__typeof__(&(name)))next_address(&next_##name))
 
 /* Where libc lacks the function, this gives one that fails with ENOSYS. */
-void *next_look_up(struct next *next);
+void *next_look_up(const struct next *next);
 void next_look_up_all(void);
 
 static inline void *next_address(struct next *next)

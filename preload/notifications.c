@@ -1,20 +1,19 @@
 /* Every way to have libc call the host on a thread of libc's own making (SIGEV_THREAD). */
 #include <aio.h>
 #include <mqueue.h>
-#include <netdb.h>
 #include <time.h>
 
 #include "preload/next.h"
 #include "runtime/callbacks.h"
 
-DECLARE_NEXT_VERSION(timer_create, "GLIBC_2.3.3");
+DECLARE_NEXT(timer_create);
 DECLARE_NEXT(mq_notify);
 DECLARE_NEXT(getaddrinfo_a);
 DECLARE_NEXT(aio_read);
 DECLARE_NEXT(aio_write);
 DECLARE_NEXT(aio_fsync);
 DECLARE_NEXT(aio_return);
-DECLARE_NEXT_VERSION(lio_listio, "GLIBC_2.4");
+DECLARE_NEXT(lio_listio);
 
 static struct sigevent *followed(const struct sigevent *event, struct sigevent *copy)
 {
@@ -75,7 +74,10 @@ EXPORT ssize_t aio_return(struct aiocb *request)
 }
 EXPORT_ALIAS(aio_return64, aio_return);
 
-EXPORT int lio_listio(int mode, struct aiocb *const list[], int count, struct sigevent *event)
+/* Under a name of its own, as the libcs disagree on the type of the list. */
+EXPORT int submit_list(int mode, struct aiocb *const list[], int count,
+                       struct sigevent *event) __asm__("lio_listio");
+int submit_list(int mode, struct aiocb *const list[], int count, struct sigevent *event)
 {
     struct sigevent copy;
     for (int i = 0; i < count; i++)

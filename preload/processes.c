@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "preload/raw.h"
+#include "runtime/libc.h"
 #include "runtime/process.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/threads.h"
@@ -15,18 +16,22 @@
 EXPORT int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                              void *library);
 
-DECLARE_NEXT(__register_atfork);
 DECLARE_NEXT(_Fork);
 DECLARE_NEXT(clone);
 DECLARE_NEXT(_exit);
 DECLARE_NEXT(daemon);
 
-/* What pthread_atfork calls. */
+/* glibc links a pthread_atfork into each program, which calls this. */
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                       void *library)
 {
     process_watch_forks();
-    return NEXT(__register_atfork)(prepare, parent, child, library);
+    return libc_at_fork(prepare, parent, child, library);
+}
+
+EXPORT int pthread_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void))
+{
+    return __register_atfork(prepare, parent, child, NULL);
 }
 
 static long after_fork(long result)

@@ -82,6 +82,8 @@ static sighandler_t set_handler(int signal, sighandler_t handler, int flags, boo
 
 EXPORT sighandler_t signal(int signal, sighandler_t handler)
 {
+    if (libc_is_musl())
+        return set_handler(signal, handler, SA_RESTART, false);
     bool interrupts = is_signal(signal) && interrupting & SIGNAL_BIT(signal);
     return set_handler(signal, handler, interrupts ? 0 : SA_RESTART, true);
 }

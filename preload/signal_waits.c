@@ -5,6 +5,7 @@
 
 #include "preload/raw.h"
 #include "runtime/signal_wait.h"
+#include "runtime/sigsafe/libc.h"
 #include "runtime/sigsafe/signals/mask.h"
 
 EXPORT int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout,
@@ -88,7 +89,7 @@ int __xpg_sigpause(int signal)
 
 int bsd_sigpause(int mask)
 {
-    return __sigpause(mask, false);
+    return __sigpause(mask, libc_is_musl()); /* musl has only the newer meaning */
 }
 
 static int by_libc(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)

@@ -1,6 +1,5 @@
 #include "runtime/host.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/seccomp.h>
 #include <sys/auxv.h>
@@ -8,27 +7,28 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
+#include "config/library.h"
+#include "runtime/libc.h"
 #include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/store/module_record.h"
 #include "runtime/sigsafe/text.h"
+#include "runtime/symbol.h"
 
 #define LARGEST_STACK (UINT64_C(1) << 30)
-
-extern void *__libc_stack_end; /* where argc lies */
 
 struct host host;
 
 char **host_first_arguments(void)
 {
-    return (char **)__libc_stack_end + 1;
+    return (char **)libc_first_stack() + 1;
 }
 
 char **host_first_environment(void)
 {
-    return host_first_arguments() + *(long *)__libc_stack_end + 1;
+    return host_first_arguments() + *libc_first_stack() + 1;
 }
 
 void host_read_status(void)
@@ -100,10 +100,12 @@ static void find_modules(void)
 {
     struct dl_phdr_info program = {0};
     dl_iterate_phdr(take_first, &program);
-    module_init(&program, getauxval(AT_SYSINFO_EHDR), dlsym(RTLD_DEFAULT, "_dl_find_object"));
+    module_init(&program, getauxval(AT_SYSINFO_EHDR), symbol_next("_dl_find_object"));
     module_record_init(host.executable, host.folder);
     const struct module *main_module = module_find((uintptr_t)program.dlpi_phdr);
     host.is_bare_go = module_is_go(main_module) && !needs_a_library(main_module);
+    const struct module *shim = module_find((uintptr_t)find_modules);
+    library_set_owner(shim ? shim->name : "");
 }
 
 void host_inspect(void)
@@ -120,6 +122,5 @@ void host_inspect(void)
 void host_find_clock(void)
 {
     const struct module *vdso = module_find(getauxval(AT_SYSINFO_EHDR));
-    void *handle = vdso ? dlopen(vdso->name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    clock_use(handle ? dlsym(handle, ARCH_VDSO_CLOCK) : NULL);
+    clock_use(vdso ? symbol_in(vdso->map, ARCH_VDSO_CLOCK) : NULL);
 }

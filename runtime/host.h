@@ -29,7 +29,7 @@ void host_read_status(void);
 /* Finds the rest. */
 void host_inspect(void);
 
-/* Finds the vDSO's clock. It calls dlopen, so libc must be ready. */
+/* Finds the vDSO's clock. */
 void host_find_clock(void);
 
 /* The arguments and environment that the kernel laid out, which libc may not have noted yet. */

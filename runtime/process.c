@@ -1,6 +1,5 @@
 #include "runtime/process.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include "runtime/description.h"
 #include "runtime/environment.h"
 #include "runtime/host.h"
+#include "runtime/libc.h"
 #include "runtime/notice.h"
 #include "runtime/output.h"
 #include "runtime/peers.h"
@@ -33,8 +33,6 @@
 #include "runtime/threads.h"
 #include "runtime/unwinder.h"
 #include "runtime/watcher.h"
-
-int __cxa_atexit(void (*function)(void *), void *argument, void *library);
 
 static atomic_bool started, measured, exiting;
 static bool is_first, passed_over;
@@ -139,14 +137,8 @@ void process_watch_forks(void)
 {
     static atomic_bool watching;
     if (!atomic_exchange(&watching, true))
-        pthread_atfork(process_before_fork, process_after_fork_in_parent,
-                       after_whole_fork_in_child);
-}
-
-static void at_exit(void *unused)
-{
-    (void)unused;
-    process_exit();
+        libc_at_fork(process_before_fork, process_after_fork_in_parent, after_whole_fork_in_child,
+                     NULL);
 }
 
 void process_finish_start(void)
@@ -156,10 +148,7 @@ void process_finish_start(void)
         environment_export(&settings);
     if (!measured)
         return;
-    /* Tied to no library, and registered before the loader's own: it runs after every destructor.
-     */
-    __cxa_atexit(at_exit, NULL, NULL);
-    at_quick_exit(process_exit);
+    libc_at_exit(process_exit);
     process_watch_forks();
     if (is_first && !settings.quiet)
         notice_prepare();

@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "runtime/host.h"
+#include "runtime/libc.h"
 #include "runtime/process.h"
 #include "runtime/sigsafe/kernel/apart.h"
 #include "runtime/sigsafe/sample/census.h"
@@ -155,17 +156,6 @@ static size_t stack_size_of(const pthread_attr_t *attributes)
     return size;
 }
 
-static bool gives_own_mask(const pthread_attr_t *attributes)
-{
-#ifdef PTHREAD_ATTR_NO_SIGMASK_NP
-    sigset_t unused;
-    return attributes && pthread_attr_getsigmask_np(attributes, &unused) == 0;
-#else
-    (void)attributes;
-    return false;
-#endif
-}
-
 struct thread *threads_prepare(const pthread_attr_t *attributes, void *function, void *argument)
 {
     process_start();
@@ -173,11 +163,12 @@ struct thread *threads_prepare(const pthread_attr_t *attributes, void *function,
         process_is_ours() && !watcher_is_being_created() ? thread_pool_take() : NULL;
     apart_host_threads += thread != NULL;
     if (thread)
-        thread->start = (struct thread_start){
-            .call = {function, argument},
-            .stack_size = stack_size_of(attributes),
-            .view = gives_own_mask(attributes) ? (struct signal_view){0} : signal_mask_view(),
-            .filters = filter_own()};
+        thread->start = (struct thread_start){.call = {function, argument},
+                                              .stack_size = stack_size_of(attributes),
+                                              .view = libc_sets_thread_mask(attributes)
+                                                          ? (struct signal_view){0}
+                                                          : signal_mask_view(),
+                                              .filters = filter_own()};
     return thread;
 }
 

@@ -1,9 +1,8 @@
 #include "runtime/unwinder.h"
 
 #include <dlfcn.h>
-#include <limits.h>
-#include <stdio.h>
 
+#include "config/library.h"
 #include "runtime/sigsafe/unwind/rule_decode.h"
 
 #define LIBRARY "libunwind-" ARCH_NAME ".so.8"
@@ -11,23 +10,9 @@
 
 static struct range code;
 
-/* The copy that mk/unwinder.mk puts beside the shim; for a shim that was moved alone, the system's.
- */
-static void *open_library(void)
-{
-    static char path[PATH_MAX];
-    const struct module *shim = module_find((uintptr_t)open_library);
-    const char *slash = shim ? strrchr(shim->name, '/') : NULL;
-    void *handle = NULL;
-    if (slash && snprintf(path, sizeof path, "%.*s/pmushim-lib/pmushim-" LIBRARY,
-                          (int)(slash - shim->name), shim->name) < PATH_MAX)
-        handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    return handle ? handle : dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
-}
-
 bool unwinder_load(void)
 {
-    void *handle = open_library();
+    void *handle = library_open(LIBRARY);
     if (!handle)
         return false;
     struct libunwind library = {

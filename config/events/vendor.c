@@ -8,6 +8,7 @@
 #include "config/events/parser.h"
 #include "config/events/pmu.h"
 #include "config/files.h"
+#include "config/library.h"
 
 /* pfm_perf_encode_arg_t, whose header redefines all of <linux/perf_event.h>. */
 struct pfm_request {
@@ -35,7 +36,7 @@ bool vendor_available(void)
     if (pfm.tried)
         return pfm.ready;
     pfm.tried = true;
-    pfm.library = dlopen("libpfm.so.4", RTLD_NOW | RTLD_LOCAL);
+    pfm.library = library_open("libpfm.so.4");
     pfm.ready = pfm.library && BIND(initialize) && BIND(get_os_event_encoding) &&
                 BIND(get_pmu_info) && BIND(get_event_next) && BIND(get_event_info) &&
                 BIND(get_event_attr_info) && pfm.initialize() == PFM_SUCCESS;

@@ -15,7 +15,7 @@ static void handler(int sig)
 
 int main(void)
 {
-    size = sysconf(_SC_MINSIGSTKSZ) + 4096;
+    size = SIGNAL_FRAME_SIZE + 4096;
     stack = guarded(size);
     CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = size}, NULL) == 0);
     CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK},

@@ -18,6 +18,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lacking.h"
+
 #define CHECK(cond)                                                                                \
     do {                                                                                           \
         if (!(cond)) {                                                                             \

@@ -32,15 +32,18 @@ int main(void)
 {
     warm_up();
     EACH_SIGNAL (sig) {
-        pthread_t t;
-        pthread_attr_t attr;
-        sigset_t inherited = only(sig), given = all_but(sig);
+        sigset_t inherited = only(sig);
         set_mask(inherited);
         join_thread(start_thread(has_mask, &inherited));
+#if GLIBC_SINCE(32)
+        pthread_t t;
+        pthread_attr_t attr;
+        sigset_t given = all_but(sig);
         CHECK(pthread_attr_init(&attr) == 0 && pthread_attr_setsigmask_np(&attr, &given) == 0);
         CHECK(pthread_create(&t, &attr, has_mask, &given) == 0);
         join_thread(t);
         pthread_attr_destroy(&attr);
+#endif
     }
     set_mask(all_signals());
     handle_all(handler, 0);

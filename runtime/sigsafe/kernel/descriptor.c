@@ -6,7 +6,6 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/select.h>
-#include <sys/single_threaded.h>
 #include <sys/stat.h>
 
 #include "runtime/sigsafe/kernel/apart.h"
@@ -14,6 +13,7 @@
 #include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/lock.h"
 #include "runtime/sigsafe/kernel/signal_set.h"
+#include "runtime/sigsafe/libc.h"
 
 enum {
     MAX_HANDLES = 8192,
@@ -160,7 +160,7 @@ static int copy_aside(int fd)
     if (copy < 0)
         return LOST;
     bool has_room_above =
-        __libc_single_threaded && limit.rlim_cur < MIN(limit.rlim_max, MAX_NUMBER / 2);
+        limit.rlim_cur < MIN(limit.rlim_max, MAX_NUMBER / 2) && libc_is_single_threaded();
     copy = has_room_above ? copy_above_limit(fd, &limit) : -1;
     if (copy < 0)
         copy = copy_below_limit(fd, limit.rlim_cur);

@@ -4,14 +4,16 @@
 #define PMUSHIM_SIGNALS_CLAIM_H
 
 #include "runtime/sigsafe/kernel/signal_set.h"
+#include "runtime/sigsafe/libc.h"
 
 enum {
     SIGNAL_TIMER = SIGURG, /* debuggers pass it on, and by default it kills nobody */
     SIGNAL_PERF = SIGTRAP, /* the kernel's choice */
-    /* libc reserves this one, so no host can block it. It serves a thread only while the host keeps
-     * a signal of its own pending on one of the others. */
-    SIGNAL_SPARE = 32,
 };
+
+/* libc reserves this one, so no host can block it. It serves a thread only while the host keeps a
+ * signal of its own pending on one of the others. */
+#define SIGNAL_SPARE libc_cancel_signal()
 
 /* The value that marks a signal as ours. */
 #define SIGNAL_COOKIE UINT64_C(0x706d757368696d21)

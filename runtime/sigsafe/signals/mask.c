@@ -6,8 +6,9 @@
 #include "runtime/sigsafe/signals/claim.h"
 #include "runtime/sigsafe/signals/stack.h"
 
-/* libc blocks and unblocks its own two signals as it pleases. */
-#define NO_WITNESS (SIGNALS_UNBLOCKABLE | SIGNAL_BIT(32) | SIGNAL_BIT(33) | signals_claimed)
+/* libc blocks and unblocks its own signals as it pleases. */
+#define LIBCS_OWN (SIGNAL_BIT(32) | SIGNAL_BIT(33) | (libc_is_musl() ? SIGNAL_BIT(34) : 0))
+#define NO_WITNESS (SIGNALS_UNBLOCKABLE | LIBCS_OWN | signals_claimed)
 
 static THREAD_LOCAL volatile struct {
     struct signal_view view;

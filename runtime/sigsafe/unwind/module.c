@@ -5,6 +5,7 @@
 #include "include/format.h"
 #include "runtime/sigsafe/kernel/lock.h"
 #include "runtime/sigsafe/kernel/memory.h"
+#include "runtime/sigsafe/libc.h"
 
 enum { MAX_MODULES = 2048, GO_BUILD_ID_NOTE = 4 };
 
@@ -79,7 +80,7 @@ static void describe(struct module *module, const struct link_map *map, uintptr_
 static bool search_loader_list(uintptr_t address, struct found_object *found)
 {
     const struct link_map *nearest = NULL;
-    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+    for (const struct link_map *map = libc_loader()->r_map; map; map = map->l_next)
         if (map->l_addr <= address && (!nearest || map->l_addr > nearest->l_addr))
             nearest = map;
     if (!nearest)

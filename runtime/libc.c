@@ -1,0 +1,103 @@
+#include "runtime/libc.h"
+
+#include <signal.h>
+#include <sys/auxv.h>
+
+#include "runtime/symbol.h"
+
+/* A weak one is NULL where libc lacks it. */
+extern long *glibc_first_stack __asm__("__libc_stack_end") __attribute__((weak));
+int glibc_thread_mask(const pthread_attr_t *attributes,
+                      sigset_t *mask) __asm__("pthread_attr_getsigmask_np") __attribute__((weak));
+int glibc_at_quick_exit(void (*function)(void), void *library) __asm__("__cxa_at_quick_exit")
+    __attribute__((weak));
+int __cxa_atexit(void (*function)(void *), void *argument, void *library);
+
+/* Each libc's pthread_cleanup_push is a macro of its own, but all have these. */
+struct clean_up {
+    void *words[4];
+};
+void push_clean_up(struct clean_up *entry, void (*function)(void *),
+                   void *argument) __asm__("_pthread_cleanup_push");
+void pop_clean_up(struct clean_up *entry, int calls) __asm__("_pthread_cleanup_pop");
+
+static void (*last_function)(void);
+
+/* A count, that many pointers to the strings above `end`, and a NULL. */
+static bool are_arguments(const long *count, const long *end)
+{
+    if (*count < 1 || *count >= end - count - 1 || count[*count + 1])
+        return false;
+    for (long i = 1; i <= *count; i++)
+        if ((uintptr_t)count[i] < (uintptr_t)end)
+            return false;
+    return true;
+}
+
+/* musl tells nobody, but the kernel's random bytes lie just above its vectors. */
+static long *search_first_stack(void)
+{
+    static long no_arguments[3];
+    long *end = as_pointer(align_down(getauxval(AT_RANDOM), sizeof(long)));
+    for (long *word = end - 1; end && (void *)word > __builtin_frame_address(0); word--)
+        if (are_arguments(word, end))
+            return word;
+    return no_arguments;
+}
+
+long *libc_first_stack(void)
+{
+    static long *found;
+    if (!found)
+        found = &glibc_first_stack ? glibc_first_stack : search_first_stack();
+    return found;
+}
+
+static void call_last_function(void *unused)
+{
+    (void)unused;
+    last_function();
+}
+
+/* musl runs destructors after all exit handlers, and ours last, as the shim started first. */
+static __attribute__((destructor)) void after_destructors(void)
+{
+    if (last_function && libc_is_musl())
+        last_function();
+}
+
+void libc_at_exit(void (*function)(void))
+{
+    last_function = function;
+    if (libc_is_musl()) {
+        ((int (*)(void (*)(void)))symbol_next("at_quick_exit"))(function);
+    } else {
+        /* Tied to no library, and registered before the loader's handler, which runs destructors.
+         */
+        __cxa_atexit(call_last_function, NULL, NULL);
+        glibc_at_quick_exit(function, NULL);
+    }
+}
+
+int libc_at_fork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *library)
+{
+    __typeof__(&libc_at_fork) add =
+        symbol_next(libc_is_musl() ? "pthread_atfork" : "__register_atfork");
+    return add(prepare, parent, child, library);
+}
+
+bool libc_sets_thread_mask(const pthread_attr_t *attributes)
+{
+    sigset_t unused;
+    return attributes && glibc_thread_mask && glibc_thread_mask(attributes, &unused) == 0;
+}
+
+int libc_call_guarded(int (*function)(const char *), const char *argument, void (*clean_up)(void *),
+                      void *state)
+{
+    struct clean_up entry;
+    push_clean_up(&entry, clean_up, state);
+    int result = function(argument);
+    pop_clean_up(&entry, true);
+    return result;
+}

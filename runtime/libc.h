@@ -1,0 +1,26 @@
+/* What each C library does in its own way; see runtime/sigsafe/libc.h. */
+#ifndef PMUSHIM_RUNTIME_LIBC_H
+#define PMUSHIM_RUNTIME_LIBC_H
+
+#include <pthread.h>
+
+#include "runtime/sigsafe/libc.h"
+
+/* Where the kernel put argc, which the arguments and the environment follow. */
+long *libc_first_stack(void);
+
+/* Has a function called by exit, after every destructor, and by quick_exit. Call it once, from the
+ * shim's constructor. */
+void libc_at_exit(void (*function)(void));
+
+/* pthread_atfork, past our hooks. `library` is the __dso_handle of the handlers' owner, or NULL. */
+int libc_at_fork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *library);
+
+/* Whether threads with these attributes start with a signal mask of their own. */
+bool libc_sets_thread_mask(const pthread_attr_t *attributes);
+
+/* Returns function(argument), and calls clean_up(state) also if the thread is cancelled in it. */
+int libc_call_guarded(int (*function)(const char *), const char *argument, void (*clean_up)(void *),
+                      void *state);
+
+#endif
