@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "include/version.h"
 #include "report/cmd/command.h"
 
 struct command {
@@ -33,7 +34,7 @@ enum { COMMANDS = sizeof commands / sizeof *commands };
 
 static void print_usage(FILE *out)
 {
-    fputs("usage: pmushim COMMAND [OPTIONS]\n\n", out);
+    fputs("usage: pmushim COMMAND [OPTIONS]\n       pmushim --version\n\n", out);
     for (size_t i = 0; i < COMMANDS; i++)
         fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
     fputs("\n`pmushim help COMMAND` lists a command's options.\n", out);
@@ -64,6 +65,9 @@ int main(int argc, char **argv)
         print_usage(stderr);
         return STATUS_USAGE;
     }
+    if (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-v") == 0 ||
+        strcmp(argv[1], "version") == 0)
+        return puts("pmushim " PMUSHIM_VERSION) < 0;
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
         return cmd_help(argc - 1, argv + 1);
     return dispatch(argc - 1, argv + 1);

@@ -1,0 +1,7 @@
+/* The release. mk/install.mk reads it from here. */
+#ifndef PMUSHIM_VERSION_H
+#define PMUSHIM_VERSION_H
+
+#define PMUSHIM_VERSION "0.1.0"
+
+#endif
