@@ -23,6 +23,8 @@ static const char *const causes[CAUSES] = {
     [CAUSE_SHORT_THREAD] = "the thread was too short to be worth a ring",
     [CAUSE_NO_TIMER] = "the kernel refused a CPU timer; raise `ulimit -i`",
     [CAUSE_UNREADABLE] = "the thread was still running, and /proc was out of reach",
+    [CAUSE_SWITCHES] =
+        "the full rate would slow a thread that switches so often; PMUSHIM_FREQ forces it",
 };
 
 static const char *const drops[DROPS] = {

@@ -60,6 +60,7 @@ enum cause {
     CAUSE_SHORT_THREAD,  /* the thread ended before a ring was worth opening */
     CAUSE_NO_TIMER,      /* the kernel refused a CPU timer */
     CAUSE_UNREADABLE,    /* the thread was still running, and its counts were out of reach */
+    CAUSE_SWITCHES,      /* the thread switched so often that it was given a longer period */
     CAUSES
 };
 

@@ -5,6 +5,7 @@
 #include "runtime/bare_go.h"
 #include "runtime/description.h"
 #include "runtime/host.h"
+#include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/sample/handler.h"
@@ -179,6 +180,7 @@ static void plan_cpu(const struct settings *settings)
     plan.no_cpu_ring = settings->source == SOURCE_CHOICE_TIMER             ? CAUSE_SETTING
                        : !filter_permits(SYS_REQUEST(SYS_perf_event_open)) ? CAUSE_SECCOMP
                                                                            : plan.no_trap;
+    plan.paces_cpu = !settings->rate_given && !plan.no_cpu_ring && arch_timers_are_costly();
 }
 
 void sampling_plan(const struct settings *settings, const struct event_list *events)

@@ -126,7 +126,10 @@ static void put_sources(const struct page *page)
             if (count)
                 page_line(page, INK_PLAIN, "  %s thread%s %s: %s", figure_number(count).text,
                           text_plural(count, "s"),
-                          outcomes[user_only ? SOURCE_PERF_SIGNAL : source], cause_text(cause));
+                          cause == CAUSE_SWITCHES
+                              ? "sampled less often"
+                              : outcomes[user_only ? SOURCE_PERF_SIGNAL : source],
+                          cause_text(cause));
         }
     }
 }

@@ -137,3 +137,12 @@ def test_unloaded_library_keeps_its_own_time(box):
     report = box.report()
     assert weight_matching(report, "b64_ntop") == approx(0.15e6, abs=0.06e6)
     assert weight_matching(report, "nss_compat") < 0.02e6
+
+
+@pytest.mark.parametrize("settings", [{}, {"FREQ": 200}])
+def test_a_thread_that_switches_often_keeps_its_true_weights(box, settings):
+    result = box.check(box.program("ping_pong"), 0.5, preload=True, **settings)
+    rally, compute = map(float, result.stdout.split())
+    report = box.report()
+    assert report.weight("compute") == approx(compute, rel=0.1, abs=30e3)
+    assert report.weight("rally") == approx(rally, rel=0.15)

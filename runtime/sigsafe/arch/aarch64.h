@@ -43,6 +43,11 @@ static inline long arch_syscall(long number, const long *argument)
     return x0;
 }
 
+static inline bool arch_timers_are_costly(void)
+{
+    return false; /* a guest sets its own virtual timer */
+}
+
 static inline uintptr_t arch_pc(const mcontext_t *context)
 {
     return context->pc;

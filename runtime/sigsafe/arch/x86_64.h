@@ -38,6 +38,14 @@ static inline long arch_syscall(long number, const long *argument)
     return number;
 }
 
+/* Whether setting the processor's timer traps to a hypervisor. */
+static inline bool arch_timers_are_costly(void)
+{
+    unsigned leaf = 1, unused, features;
+    __asm__("cpuid" : "+a"(leaf), "=c"(features), "=d"(unused) : : "rbx");
+    return features >> 31;
+}
+
 static inline uintptr_t arch_pc(const mcontext_t *context)
 {
     return (uintptr_t)context->gregs[REG_RIP];

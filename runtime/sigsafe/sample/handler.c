@@ -105,7 +105,9 @@ static void store_record(struct visit *visit, size_t event, uint64_t weight,
         visit->depth = 0;
 }
 
-/* A long system call filled the ring. The clock says how long, and the stack is still the same. */
+/* A long system call filled the ring, and the stack is still the same; or the thread switches
+ * often, and perf's clock stands still for a part of each switch. The CPU clock says for how long.
+ */
 static void cover_loss(struct visit *visit)
 {
     struct sampler *sampler = &visit->thread->sampler;
@@ -134,7 +136,7 @@ static void drain(struct visit *visit, size_t event, bool ours)
             if (!is_cpu || !sampler->covered_loss)
                 store_count_drop(DROP_RING_FULL, record.count);
         } else {
-            uint64_t weight = sampled->attr.freq ? record.count : sampled->attr.sample_period;
+            uint64_t weight = sampled->attr.freq ? record.count : ring->period;
             overflowed &= record.in_kernel;
             sampler->covered_loss &= !is_cpu;
 
@@ -146,7 +148,7 @@ static void drain(struct visit *visit, size_t event, bool ours)
             }
         }
     }
-    if (overflowed)
+    if (overflowed || (is_cpu && !ours && sampler->pace.level))
         cover_loss(visit);
 }
 
@@ -243,6 +245,8 @@ static void measure(struct visit *visit)
         drain_all(visit, true);
     if (cpu)
         sampler->accounted = cpu;
+    if (cpu && plan.cpu != PLAN_NO_CPU && !visit->is_paused)
+        sampler_keep_pace(thread);
 }
 
 static void measure_without_our_faults(void *argument)

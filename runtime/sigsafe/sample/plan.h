@@ -23,6 +23,7 @@ struct plan {
     enum cause no_trap;             /* why it is the latter */
     bool user_only_will_do;         /* for "cpu": the user wants more than the timer can give */
     _Atomic enum cause no_cpu_ring; /* why "cpu" stays on the timer; learnt by the first to try */
+    bool paces_cpu;                 /* see pace.h */
     uint64_t tick;
     uint64_t timer_budget;
 

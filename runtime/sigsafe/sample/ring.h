@@ -13,6 +13,7 @@ struct ring {
     const uint64_t *data;
     size_t words;         /* a power of two */
     uint64_t sample_type; /* of IP, PERIOD, CALLCHAIN and BRANCH_STACK; IP is always there */
+    uint64_t period;      /* unless it samples by frequency */
 };
 
 enum ring_record_type { RING_SAMPLE, RING_LOST, RING_THROTTLE };

@@ -72,7 +72,8 @@ int sampler_open_ring(struct ring *ring, struct perf_event_attr *attr)
     *ring = (struct ring){.control = as_pointer((uintptr_t)request.result),
                           .data = as_pointer((uintptr_t)request.result + memory_page_size),
                           .words = memory_page_size / sizeof(uint64_t),
-                          .sample_type = attr->sample_type};
+                          .sample_type = attr->sample_type,
+                          .period = attr->sample_period};
     return 0;
 }
 
@@ -172,6 +173,24 @@ void sampler_move_to_ring(struct thread *thread)
         stop_timer(&thread->sampler);
 }
 
+void sampler_keep_pace(struct thread *thread)
+{
+    struct ring *ring = &thread->sampler.rings[plan.cpu];
+    struct ring next;
+    struct perf_event_attr attr = plan.sampled[plan.cpu].attr;
+    if (!ring->control || thread->record->flags & THREAD_USER_ONLY)
+        return;
+    unsigned stretch = pace_judge(&thread->sampler.pace, &thread->record->usage);
+    attr.sample_period *= stretch;
+    if (!plan.paces_cpu || attr.sample_period == ring->period || descriptor_open_would_wait() ||
+        sampler_open_ring(&next, &attr) != 0)
+        return;
+    sampler_close_ring(ring);
+    *ring = next;
+    if (stretch > 1)
+        thread->record->cause = CAUSE_SWITCHES;
+}
+
 void sampler_move_to_timer(struct thread *thread)
 {
     if (start_timer(thread, SIGNAL_TIMER) != CAUSE_NONE)
@@ -214,6 +233,7 @@ void sampler_start(struct thread *thread, bool at_once)
     struct sampler *sampler = &thread->sampler;
     sampler->on_spare_signal = sampler->wants_ring = sampler->covered_loss = false;
     sampler->repeats = 0;
+    sampler->pace = (struct pace){0};
     sampler->accounted =
         thread->record->usage.value[USAGE_CPU_NS] + thread->before.value[USAGE_CPU_NS];
     if (plan.no_signals || !signal_stacks || !filter_permits(SYS_REQUEST(SYS_rt_sigreturn))) {

@@ -16,7 +16,11 @@ void sampler_start(struct thread *thread, bool at_once);
 /* Moves "cpu" from the timer to a ring, or records why not. */
 void sampler_move_to_ring(struct thread *thread);
 
-/* And back, while it is not worth a ring. */
+/* Gives that ring the period that pace.h asks for. Call just after draining it, with fresh totals.
+ */
+void sampler_keep_pace(struct thread *thread);
+
+/* Moves it back to the timer, while it is not worth a ring. */
 void sampler_move_to_timer(struct thread *thread);
 
 /* Leaves only a timer, on the spare signal. */

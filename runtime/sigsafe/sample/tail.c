@@ -37,7 +37,8 @@ uint64_t tail_settle(const struct thread *thread)
                     minus_or_zero(record->usage.value[USAGE_CPU_NS], record->cpu_before);
     uint64_t owed = minus_or_zero(used, thread->sampler.total);
     if (plan.cpu == PLAN_NO_CPU || record->source == SOURCE_NONE ||
-        record->flags & THREAD_USER_ONLY || sampler_timer_period() > plan.tick || owed > longest)
+        record->flags & THREAD_USER_ONLY || sampler_timer_period() > plan.tick ||
+        owed > longest + thread->sampler.rings[plan.cpu].period)
         return 0;
     struct kind *kind = used <= longest ? kind_of(thread->start.call.function, used) : NULL;
     if (!thread->sampler.total) {

@@ -5,6 +5,7 @@
 #include "runtime/sigsafe/kernel/filter.h"
 #include "runtime/sigsafe/kernel/lock.h"
 #include "runtime/sigsafe/kernel/usage.h"
+#include "runtime/sigsafe/sample/pace.h"
 #include "runtime/sigsafe/sample/plan.h"
 #include "runtime/sigsafe/sample/ring.h"
 #include "runtime/sigsafe/signals/mask.h"
@@ -25,6 +26,7 @@ struct sampler {
     uint64_t accounted; /* the CPU clock, as far as the samples have followed it */
     uint64_t last_context;
     unsigned repeats; /* of that very context */
+    struct pace pace;
     struct ring rings[FORMAT_MAX_SAMPLED];
 };
 
