@@ -18,6 +18,7 @@ enum {
     /* So many signals with no register changed: the event is one that our own signal raises. */
     ECHO_LIMIT = 20000,
     WORTH_A_RING_NS = 1000000, /* of CPU time used */
+    WORTH_COVERING_NS = 200000,
     LONG_PAUSE_NS = 100000000,
 
 };
@@ -116,7 +117,7 @@ static void cover_loss(struct visit *visit)
         return;
     sampler->covered_loss = true;
     walk_stack(visit);
-    if (cpu > sampler->accounted + sampler_timer_period())
+    if (cpu > sampler->accounted + WORTH_COVERING_NS)
         store(visit, (size_t)plan.cpu, cpu - sampler->accounted, &(uintptr_t){MARK_KERNEL}, 1);
 }
 
