@@ -1,7 +1,13 @@
 # Measures the cost of profiling, beside perf and gperftools. See docs/performance.md.
 
-BENCH_PROGRAMS := $(addprefix $(BUILD)/tests/bench/,stall threads)
+BENCH_PROGRAMS := $(addprefix $(BUILD)/tests/bench/,stall threads made_up)
 
 .PHONY: bench
 bench: all $(BENCH_PROGRAMS)
 	$(PYTHON) tests/bench/bench.py $(BUILD) $(ONLY)
+
+# The archives are named in test.mk, which is read later.
+.SECONDEXPANSION:
+$(BUILD)/tests/bench/made_up: $(BUILD)/obj/tests/bench/made_up.o $$(TEST_ARCHIVES)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $< $(TEST_LIBS) -o $@

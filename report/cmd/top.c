@@ -138,7 +138,7 @@ static int watch_run(const struct top_request *request, const struct target *tar
     struct recording recording;
 
     if (target->folder)
-        input.choice = (struct run_choice){.path = target->folder};
+        input.choice.path = target->folder;
     progress_begin("reading the profiles");
     if (input_open(&input, &recording) != STATUS_OK) {
         progress_end();
@@ -150,6 +150,7 @@ static int watch_run(const struct top_request *request, const struct target *tar
         .naming = {.symfs = input.symfs ? input.symfs : target->root,
                    .inlines = input.inlines == INLINES_ON},
         .window = request->window,
+        .since = input.choice.windows.since,
         .root = target->pid,
     };
     struct watch watch = {.request = request,

@@ -8,13 +8,13 @@
 
 #define SECOND UINT64_C(1000000000)
 
-enum { FLAG_DELAY = INPUT_FLAGS_END, FLAG_WINDOW, FLAG_WHOLE, FLAG_CHILDREN, FLAG_STDIO };
+enum { FLAG_DELAY = INPUT_FLAGS_END, FLAG_RECENT, FLAG_WHOLE, FLAG_CHILDREN, FLAG_STDIO };
 enum { DEFAULT_WINDOW_SECONDS = 10, MOST_REFRESHES_A_SECOND = 100, MOST_SECONDS = 86400 };
 
 static const struct option flags[] = {
     INPUT_FLAGS,
     {"delay", required_argument, NULL, FLAG_DELAY},
-    {"window", required_argument, NULL, FLAG_WINDOW},
+    {"recent", required_argument, NULL, FLAG_RECENT},
     {"whole", no_argument, NULL, FLAG_WHOLE},
     {"children", no_argument, NULL, FLAG_CHILDREN},
     {"stdio", no_argument, NULL, FLAG_STDIO},
@@ -28,7 +28,7 @@ void top_help(void)
     printf("usage: pmushim top [OPTIONS] [DIR | -p PID]\n\n%s"
            "  -p, --pid PID         watch this process and its descendants\n"
            "  -d, --delay TIME      refresh this often; by default 1 second\n"
-           "      --window TIME     show this much of the recent past; by default 10 seconds\n"
+           "      --recent TIME     show this much of the recent past; by default 10 seconds\n"
            "      --whole           begin with the whole run\n"
            "      --children        begin sorted by total, which includes callees\n"
            "      --stdio           print plain text, as when there is no terminal\n"
@@ -82,6 +82,13 @@ static int take_screens(struct top_request *request)
     return STATUS_USAGE;
 }
 
+static int refuse_the_past(void)
+{
+    text_warn("top shows the present, as far back as --recent says; for a time that is over, use "
+              "`pmushim report --tui`");
+    return STATUS_USAGE;
+}
+
 static int take_flag(struct top_request *request, int flag)
 {
     switch (flag) {
@@ -90,13 +97,12 @@ static int take_flag(struct top_request *request, int flag)
         return take_pid(request);
     case FLAG_DELAY:
         return take_time(&request->delay, "--delay");
-    case FLAG_WINDOW:
-        return take_time(&request->window, "--window");
+    case FLAG_RECENT:
+        return take_time(&request->window, "--recent");
     case 'n':
         return take_screens(request);
     case INPUT_TIME:
-        text_warn("--time: top shows the present; use --window, or `pmushim report --tui --time`");
-        return STATUS_USAGE;
+        return refuse_the_past();
     case FLAG_WHOLE:
     case FLAG_CHILDREN:
     case FLAG_STDIO:
@@ -125,6 +131,8 @@ int top_parse(struct top_request *request, int argc, char **argv)
         status = take_flag(request, flag == 'd' && index < 0 ? FLAG_DELAY : flag);
     if (status == STATUS_OK)
         status = input_operands(&request->input, argc - optind, argv + optind);
+    if (status == STATUS_OK && (choice->windows.until || choice->windows.last))
+        return refuse_the_past();
     if (status == STATUS_OK && request->pid && (choice->path || choice->run || choice->all)) {
         text_warn("-p finds the process's run by itself; give either it or a folder or run");
         return STATUS_USAGE;

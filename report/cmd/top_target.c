@@ -6,7 +6,7 @@
 
 #include "report/cmd/command.h"
 #include "report/reader/arrivals.h"
-#include "report/reader/folder.h"
+#include "report/reader/window.h"
 #include "report/reader/writer.h"
 #include "report/util/text.h"
 
@@ -57,7 +57,7 @@ static uint64_t running_since(const char *folder)
     struct format_header header;
     uint64_t start = 0;
 
-    folder_list_profiles(&files, folder);
+    window_list_profiles(&files, folder, NULL, NULL, SIZE_MAX);
     VEC_EACH (path, &files)
         if (!start && profile_peek(*path, &header) && profile_is_running(*path, &header))
             start = header.start_realtime;

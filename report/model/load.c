@@ -155,6 +155,7 @@ void load_header(const struct model *model, struct process *process,
     process->started = header->start_realtime - model->start_realtime;
     process->ended = process->started + header->updated;
     process->paused = header->paused;
+    process->is_paused = header->paused_since != 0;
     if (header->paused_since && header->updated > header->paused_since)
         process->paused += header->updated - header->paused_since;
     memcpy(process->drops, header->drops, sizeof process->drops);
@@ -188,6 +189,7 @@ static void load_later_window(struct model *model, struct process *process,
     process->running = profile_is_running(profile->path, &profile->header);
     process->ended = later.ended;
     process->paused += later.paused;
+    process->is_paused = later.is_paused;
     for (size_t i = 0; i < DROP_SLOTS; i++)
         process->drops[i] += later.drops[i];
     VEC_PUSH(&process->store->later, profile);

@@ -21,6 +21,7 @@ struct process {
     uint32_t flags;     /* PROCESS_* */
     enum ending ending; /* ENDING_NONE: it did not finish, or ... */
     bool running;       /* ... it is running now, on this machine */
+    bool is_paused;     /* when it was last heard of */
     bool stand_in;      /* no process: the sum of those that could write no profile */
     enum source source; /* that of most of its CPU time */
     uint64_t started, ended;

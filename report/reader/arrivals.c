@@ -1,10 +1,14 @@
 #include "report/reader/arrivals.h"
 
 #include <string.h>
+#include <time.h>
 
-#include "report/reader/folder.h"
+#include "report/reader/window.h"
 
 enum { MOST_LOOKS = 4, TAKEN = UINT8_MAX };
+
+/* How long after its end a window may still gain a file, as from a machine whose clock is slow. */
+enum { LATENESS_SECONDS = 300 };
 
 static uint8_t *looks_at(struct arrivals *arrivals, const char *path)
 {
@@ -38,18 +42,13 @@ static void take(struct arrivals *arrivals, struct profile *profile, struct prof
 
 char *arrivals_run_folder(const struct profile *profile)
 {
-    char *folder = memory_printf("%s", profile->path), *slash = strrchr(folder, '/');
-    char *inside = memory_printf("/%s/", profile_info(profile, INFO_RUN));
+    char *folder = memory_printf("%s", profile->path);
 
-    if (slash) {
+    for (char *slash; (slash = strrchr(folder, '/'));) {
         *slash = '\0';
-        char *window = basename(folder);
-        if ((size_t)(window - folder) >= strlen(inside) &&
-            strncmp(window - strlen(inside), inside, strlen(inside)) == 0 &&
-            strcmp(window, profile_info(profile, INFO_RUN)) != 0)
-            window[-1] = '\0';
+        if (!window_is(folder))
+            break;
     }
-    free(inside);
     return folder;
 }
 
@@ -70,7 +69,10 @@ static void collect_from(struct arrivals *arrivals, const char *folder, const ch
 {
     struct path_list files = {0};
 
-    folder_list_profiles(&files, folder);
+    folder_list(&files, folder, "*" FORMAT_PROFILE_SUFFIX, SIZE_MAX);
+    window_list_profiles(&files, folder, NULL,
+                         &(struct window_range){.since = arrivals->since ? arrivals->since : 1},
+                         SIZE_MAX);
     VEC_EACH (path, &files) {
         struct profile profile;
         if (*looks_at(arrivals, *path) == TAKEN)
@@ -90,6 +92,7 @@ static void collect_from(struct arrivals *arrivals, const char *folder, const ch
 void arrivals_collect(struct arrivals *arrivals, struct profile_list *ready)
 {
     struct path_list fallbacks = {0};
+    uint64_t now = (uint64_t)time(NULL);
 
     if (arrivals->output)
         folder_list_fallbacks(&fallbacks, true);
@@ -103,6 +106,8 @@ void arrivals_collect(struct arrivals *arrivals, struct profile_list *ready)
         }
     }
     path_list_free(&fallbacks);
+    if (now > arrivals->since + LATENESS_SECONDS)
+        arrivals->since = now - LATENESS_SECONDS;
 }
 
 void arrivals_free(struct arrivals *arrivals)

@@ -16,6 +16,7 @@ struct arrivals {
     struct pool names;   /* of the files that were seen */
     VEC(uint8_t) looks;  /* for each name, how often its file was not ready */
     char *output;        /* the folder that the run was meant for */
+    uint64_t since;      /* windows that ended by then gain no more files */
 };
 
 /* Returns the folder of a profile's run, for free(). The profile may be in a window's, below it. */

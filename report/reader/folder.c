@@ -25,17 +25,6 @@ void folder_list(struct path_list *list, const char *folder, const char *pattern
     closedir(entries);
 }
 
-void folder_list_profiles(struct path_list *list, const char *run)
-{
-    struct path_list windows = {0};
-
-    folder_list(list, run, "*" FORMAT_PROFILE_SUFFIX, SIZE_MAX);
-    folder_list(&windows, run, "[0-9]*[0-9]", SIZE_MAX);
-    VEC_EACH (window, &windows)
-        folder_list(list, *window, "*" FORMAT_PROFILE_SUFFIX, SIZE_MAX);
-    path_list_free(&windows);
-}
-
 /* Anyone can make a folder under /tmp, so it must belong to the user whom it names. */
 static bool is_fallback(const char *path, bool every_user)
 {

@@ -15,9 +15,6 @@ struct path_list {
 /* Adds the paths of folder's entries that match pattern, stopping at limit of them. */
 void folder_list(struct path_list *list, const char *folder, const char *pattern, size_t limit);
 
-/* Adds the profiles of a run, with those of its windows. */
-void folder_list_profiles(struct path_list *list, const char *run);
-
 /* Adds the stand-in folders, $TMPDIR/pmushim-UID, of this user or of every user. */
 void folder_list_fallbacks(struct path_list *list, bool every_user);
 

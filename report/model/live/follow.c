@@ -175,16 +175,16 @@ static bool check_writer(struct followed *file, const char *path)
     return true;
 }
 
-struct followed *followed_open(struct live *live, const struct profile *profile)
+struct followed *followed_open(struct live *live, uint32_t process)
 {
+    const struct profile *profile = live->model.processes.at[process].store->profile;
     struct followed *file = memory_zeroed(1, sizeof *file);
 
     *file = (struct followed){.live = live,
-                              .process = (uint32_t)live->model.processes.count,
+                              .process = process,
                               .header = profile->header,
                               .unseen = NO_INDEX,
                               .overflow = NO_INDEX};
-    load_process(&live->model, profile);
     file->writer_seen = process_of(file)->running;
     tail_open(&file->tail, profile);
     walk_part(file, profile, -1);

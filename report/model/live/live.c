@@ -18,6 +18,7 @@ static bool is_in_family(struct live *live, const struct format_header *header)
 static void add_profiles(struct live *live, struct profile_list *profiles)
 {
     struct model *model = &live->model;
+    size_t first = model->processes.count;
 
     VEC_SORT(profiles, load_by_start);
     VEC_EACH (profile, profiles) {
@@ -30,8 +31,15 @@ static void add_profiles(struct live *live, struct profile_list *profiles)
 
         struct profile *kept = memcpy(memory_zeroed(1, sizeof *kept), profile, sizeof *kept);
         VEC_PUSH(&live->parts, kept);
-        VEC_PUSH(&live->files, followed_open(live, kept));
+        load_process(model, kept);
     }
+    if (filter_has_peers(&model->filter))
+        peers_inherit(model);
+    for (size_t i = first; i < model->processes.count; i++)
+        if (peer_passes(&model->filter, &model->processes.at[i]))
+            VEC_PUSH(&live->files, followed_open(live, (uint32_t)i));
+        else
+            model->processes.at[i].running = false;
     free(profiles->at);
 }
 
@@ -61,6 +69,7 @@ struct live *live_open(struct recording *recording, const struct live_options *o
 
     live->options = *options;
     live->options.naming.again = true;
+    live->arrivals.since = options->since;
     map_intern(&live->family, options->root, 0);
     VEC_EACH (profile, &recording->profiles)
         arrivals_offer(&live->arrivals, profile, &ready);

@@ -9,6 +9,7 @@ struct live_options {
     struct filter filter;
     struct naming naming;
     uint64_t window; /* nanoseconds */
+    uint64_t since;  /* under rotation, as the recording's windows were chosen */
     uint32_t root;   /* follow only this process, by its own idea of its pid, and its descendants */
 };
 

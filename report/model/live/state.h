@@ -88,8 +88,8 @@ static inline uint64_t live_gain(uint64_t now, uint64_t before)
 void sums_add(struct sums *sums, const struct tally *tally);
 void sums_free(struct sums *sums);
 
-/* Takes in all that the profile has, which must outlast the model. */
-struct followed *followed_open(struct live *live, const struct profile *profile);
+/* Takes in all that a process's profile has so far. */
+struct followed *followed_open(struct live *live, uint32_t process);
 /* Takes in what it has gained. Returns false once it can change no more. */
 bool followed_update(struct followed *file);
 void followed_close(struct followed *file);

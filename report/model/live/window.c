@@ -121,15 +121,17 @@ static void extend_running(struct model *model)
 
     uint64_t now = live_gain((uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec,
                              model->start_realtime);
-    VEC_EACH (process, &model->processes)
-        if (process->running && now > process->ended)
-            process->ended = now;
+    VEC_EACH (process, &model->processes) {
+        uint64_t more = process->running ? live_gain(now, process->ended) : 0;
+        process->ended += more;
+        process->paused += process->is_paused ? more : 0;
+    }
 }
 
 static void forget_sums(struct model *model)
 {
     model->tallies.count = model->gaps.count = 0;
-    model->span = model->elapsed = 0;
+    model->span = model->elapsed = model->paused = 0;
     model->coverage = (struct coverage){0};
     VEC_EACH (event, &model->events)
         event->samples = event->weight = event->gap = 0;

@@ -12,9 +12,14 @@ enum { ROWS_FOR_EACH_THREAD = 6, HEADING_INDENT = 2 };
 static const char *state_of(const struct browser *browser)
 {
     const struct coverage *coverage = &browser->model->coverage;
+    bool measuring = false;
 
+    VEC_EACH (process, &browser->model->processes)
+        measuring |= process->running && !process->is_paused;
     if (browser->paused)
         return "held";
+    if (coverage->running && !measuring)
+        return "measuring is paused";
     if (coverage->running)
         return browser->live ? "running" : "still running";
     return coverage->unfinished ? "did not finish" : "ended";
@@ -156,7 +161,7 @@ static const char *why_empty(const struct browser *browser)
         return "No threads in this time.";
     if (browser->event == NO_INDEX)
         return "This run samples no event, so it has no functions to show.";
-    return browser->whole ? "No samples." : "No samples in this time: idle, or paused.";
+    return browser->whole ? "No samples." : "No samples in this time.";
 }
 
 static void draw_list(struct browser *browser, struct canvas *canvas)
