@@ -35,6 +35,7 @@ static const char *const drops[DROPS] = {
     [DROP_FILE_LIMIT] = "the profile reached the file size limit; raise `ulimit -f`",
     [DROP_MEMORY] = "no address space could be spared; raise `ulimit -v`",
     [DROP_UNREACHABLE] = "the profile was moved, or the program's confinement kept it from growing",
+    [DROP_REGION] = "a thread's totals for a region had no room; raise PMUSHIM_MAX_SIZE",
 };
 
 static const char unknown[] = "a cause that this version of pmushim does not know";

@@ -73,6 +73,7 @@ enum drop {
     DROP_FILE_LIMIT,  /* RLIMIT_FSIZE */
     DROP_MEMORY,      /* the file could not be mapped further */
     DROP_UNREACHABLE, /* the file was removed, or confinement keeps it from growing */
+    DROP_REGION,      /* counts a thread's totals for a region, not samples */
     DROPS,
     DROP_SLOTS = 16
 };
@@ -153,6 +154,9 @@ enum {
     RECORD_MODULE = 3,
     RECORD_THREAD = 4,
     RECORD_SNAPSHOT = 5,
+    RECORD_REGION = 10, /* these three are in format_region.h */
+    RECORD_REGION_TOTALS = 11,
+    RECORD_REGION_MISTAKE = 12,
 
     /* A sample: these bits and the event's index, then unsigned LEB128 numbers:
      *   microseconds since the stream's previous sample, or since the start;

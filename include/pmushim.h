@@ -29,7 +29,7 @@ struct pmushim_table_ {
 #elif defined(__cplusplus)
 #define PMUSHIM_INLINE_ inline
 #elif defined(__GNUC__)
-#define PMUSHIM_INLINE_ static __inline__ __attribute__((__unused__))
+#define PMUSHIM_INLINE_ static __inline__
 #else
 #define PMUSHIM_INLINE_ static
 #endif

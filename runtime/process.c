@@ -20,6 +20,9 @@
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/usage.h"
+#include "runtime/sigsafe/region/direct.h"
+#include "runtime/sigsafe/region/mistakes.h"
+#include "runtime/sigsafe/region/region.h"
 #include "runtime/sigsafe/sample/census.h"
 #include "runtime/sigsafe/sample/rotation.h"
 #include "runtime/sigsafe/sample/sampler.h"
@@ -56,6 +59,7 @@ static void read_events(void)
 {
     event_list_counted(&counted, &settings, &problems);
     event_list_sampled(&sampled, &settings, &problems);
+    direct_ask_for_access(&counted);
     event_names_release();
 }
 
@@ -239,6 +243,8 @@ void process_after_fork_in_child(void)
     fork_depth = 0;
     rule_cache_after_fork();
     module_after_fork();
+    region_after_fork();
+    mistakes_after_fork();
     descriptor_after_fork();
     signal_claim_after_fork();
     sampler_after_fork(this_thread);

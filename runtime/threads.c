@@ -6,6 +6,7 @@
 #include "runtime/libc.h"
 #include "runtime/process.h"
 #include "runtime/sigsafe/kernel/apart.h"
+#include "runtime/sigsafe/region/book.h"
 #include "runtime/sigsafe/sample/census.h"
 #include "runtime/sigsafe/sample/sampler.h"
 #include "runtime/sigsafe/sample/tail.h"
@@ -43,6 +44,7 @@ static signal_set begin(struct thread *thread, struct signal_view view, signal_s
         pthread_setspecific(exit_key, thread);
     if (!signal_stacks && !plan.no_signals)
         signal_stack_install(&thread->stacks);
+    book_begin_thread(thread);
     this_thread = thread;
     census_join(thread, tid);
     if (!is_new) {
@@ -63,6 +65,7 @@ static void end(void)
     signal_set mask = signals_block();
     sampler_stop(thread);
     census_leave(thread);
+    book_end_thread(thread);
     this_thread = NULL;
     bool is_free = signal_stack_remove() && !thread->sampler.has_timer;
     counter_set_close(&thread->counters, &totals_counter_io);

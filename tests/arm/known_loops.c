@@ -1,16 +1,6 @@
 /* Usage: known_loops MILLIONS...
  * Starts a thread for each argument, named loop-MILLIONS, that runs so many instructions. */
-#include "tests/hosts/host.h"
-
-KEEP_FRAME static void count_down(long instructions)
-{
-    long rounds = instructions / 2;
-#ifdef __aarch64__
-    __asm__ volatile("1: subs %0, %0, 1\n b.ne 1b" : "+r"(rounds) : : "cc");
-#else
-    __asm__ volatile("1: dec %0\n jnz 1b" : "+r"(rounds) : : "cc");
-#endif
-}
+#include "tests/arm/count_down.h"
 
 static void *work(void *millions)
 {

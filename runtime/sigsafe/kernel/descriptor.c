@@ -25,8 +25,10 @@ enum {
 
 struct kept {
     bool taken;
-    int fd;
-    uint64_t mark; /* tells this file from any other that may come to have its number */
+    atomic_int fd;
+    atomic_int readers; /* that do without the lock */
+    uint64_t event;     /* its ID, if it is a perf event */
+    uint64_t mark;      /* tells this file from any other that may come to have its number */
 };
 
 static struct {
@@ -56,16 +58,23 @@ static void set_ours(int fd, bool is_ours)
         ours[fd / 64] &= ~bit;
 }
 
-/* All perf events share one inode, but each has an ID. Returns 0 for a closed descriptor. */
-static uint64_t mark_of(int fd)
+/* All perf events share one inode, but each has an ID. */
+static uint64_t event_of(int fd)
+{
+    uint64_t id = 0;
+    sys_call(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &id);
+    return id;
+}
+
+/* Returns 0 for a closed descriptor. id, which starts as 0, gets that of a perf event. */
+static uint64_t mark_of(int fd, uint64_t *id)
 {
     struct stat status = {0};
-    uint64_t id = 0;
     if (sys_call(SYS_fstat, fd, &status) < 0)
         return 0;
     if (status.st_size == 0 && (status.st_mode & S_IFMT & ~(mode_t)S_IFREG) == 0)
-        sys_call(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &id);
-    return ((status.st_dev * HASH_FACTOR + status.st_ino) * HASH_FACTOR + id) << 1 | 1;
+        *id = event_of(fd);
+    return ((status.st_dev * HASH_FACTOR + status.st_ino) * HASH_FACTOR + *id) << 1 | 1;
 }
 
 void descriptor_closing_standard(void)
@@ -180,7 +189,9 @@ static int keep_locked(int fd)
     int copy = handle < MAX_HANDLES ? copy_aside(fd) : LOST;
     if (copy == LOST)
         return -EMFILE;
-    table.handles[handle] = (struct kept){.taken = true, .fd = copy, .mark = mark_of(copy)};
+    struct kept *kept = &table.handles[handle];
+    *kept = (struct kept){.taken = true, .fd = copy};
+    kept->mark = mark_of(copy, &kept->event);
     table.first_free = handle + 1;
     table.end = MAX(table.end, handle + 1);
     table.count++;
@@ -200,7 +211,8 @@ int descriptor_keep(int fd)
 
 static bool is_intact(const struct kept *kept)
 {
-    return kept->taken && kept->fd != LOST && kept->mark && mark_of(kept->fd) == kept->mark;
+    return kept->taken && kept->fd != LOST && kept->mark &&
+           mark_of(kept->fd, &(uint64_t){0}) == kept->mark;
 }
 
 static void forget(struct kept *kept)
@@ -228,6 +240,17 @@ int descriptor_use(int handle)
 void descriptor_done(void)
 {
     lock_give(&table.lock);
+}
+
+long descriptor_read_event(int handle, void *buffer, size_t size)
+{
+    struct kept *kept = &table.handles[handle];
+    kept->readers++; /* Sequentially consistent: we see the new number, or defend sees us. */
+    int fd = kept->fd;
+    bool is_ours = fd != LOST && kept->event && event_of(fd) == kept->event;
+    long result = is_ours ? sys_call(SYS_read, fd, buffer, size) : -EBADF;
+    kept->readers--;
+    return result;
 }
 
 void descriptor_release(int handle)
@@ -294,6 +317,7 @@ static bool defend(int fd, bool move)
         holder = holder_of(fd);
         if (holder && move) {
             holder->fd = copy_aside(fd);
+            sys_await_zero(&holder->readers);
             close_ours(fd);
         }
         lock_give(&table.lock);

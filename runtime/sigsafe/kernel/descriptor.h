@@ -18,6 +18,9 @@ void descriptor_release(int handle);
 int descriptor_use(int handle);
 void descriptor_done(void);
 
+/* Reads a perf event with no lock and no signals blocked. -EBADF if it may have been lost. */
+long descriptor_read_event(int handle, void *buffer, size_t size);
+
 /* Reads the start of a file as a string. Returns false, with an empty string, on failure. */
 bool descriptor_read_file(const char *path, char *buffer, size_t size);
 

@@ -15,19 +15,31 @@ static uint64_t nanoseconds(struct timeval time)
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * NS_PER_US;
 }
 
-static enum usage_result read_own(struct format_usage *usage, clockid_t clock, int who)
+static bool read_rusage(struct format_usage *usage, int who)
 {
-    /* The clock comes first: reading it brings the kernel's other figures up to date. */
-    bool has_cpu = clock_cpu(clock, &usage->value[USAGE_CPU_NS]);
     struct rusage used = {0};
     if (sys_call(SYS_getrusage, who, &used) < 0)
-        return has_cpu ? USAGE_READ_CPU : USAGE_READ_NOTHING;
+        return false;
     usage->value[USAGE_USER_NS] = nanoseconds(used.ru_utime);
     usage->value[USAGE_SYSTEM_NS] = nanoseconds(used.ru_stime);
     usage->value[USAGE_MINOR_FAULTS] = (uint64_t)used.ru_minflt;
     usage->value[USAGE_MAJOR_FAULTS] = (uint64_t)used.ru_majflt;
     usage->value[USAGE_VOLUNTARY_SWITCHES] = (uint64_t)used.ru_nvcsw;
     usage->value[USAGE_FORCED_SWITCHES] = (uint64_t)used.ru_nivcsw;
+    return true;
+}
+
+bool usage_without_clock(struct format_usage *usage)
+{
+    return read_rusage(usage, RUSAGE_THREAD);
+}
+
+static enum usage_result read_own(struct format_usage *usage, clockid_t clock, int who)
+{
+    /* The clock comes first: reading it brings the kernel's other figures up to date. */
+    bool has_cpu = clock_cpu(clock, &usage->value[USAGE_CPU_NS]);
+    if (!read_rusage(usage, who))
+        return has_cpu ? USAGE_READ_CPU : USAGE_READ_NOTHING;
     if (!has_cpu)
         usage->value[USAGE_CPU_NS] = usage->value[USAGE_USER_NS] + usage->value[USAGE_SYSTEM_NS];
     return USAGE_READ_ALL;

@@ -2,6 +2,8 @@
 #ifndef PMUSHIM_KERNEL_USAGE_H
 #define PMUSHIM_KERNEL_USAGE_H
 
+#include <stdbool.h>
+
 #include "include/format.h"
 
 enum usage_result { USAGE_READ_NOTHING, USAGE_READ_CPU, USAGE_READ_ALL };
@@ -12,6 +14,9 @@ enum usage_result usage_of_process(struct format_usage *usage);
 
 /* For another thread of this process, through /proc. name has room for 16 bytes. */
 enum usage_result usage_of_thread(int tid, struct format_usage *usage, char *name);
+
+/* This thread's, in one call, but for USAGE_CPU_NS. Returns false if it cannot be read. */
+bool usage_without_clock(struct format_usage *usage);
 
 /* This thread's minor faults so far, or 0. */
 uint64_t usage_minor_faults(void);

@@ -3,6 +3,7 @@
 #include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/usage.h"
+#include "runtime/sigsafe/region/book.h"
 #include "runtime/sigsafe/sample/sampler.h"
 #include "runtime/sigsafe/sample/scope.h"
 #include "runtime/sigsafe/sample/tail.h"
@@ -32,6 +33,7 @@ struct visit {
     ucontext_t *context;
     uint64_t now;
     bool is_paused;
+    struct region *region;
     uintptr_t *user; /* the user frames, with room before them for the kernel's */
     size_t depth;    /* 0 until the stack is walked */
 };
@@ -60,14 +62,16 @@ static void store(struct visit *visit, size_t event, uint64_t weight, const uint
     uintptr_t *frames = visit->user - inner_depth;
     for (size_t i = 0; i < inner_depth; i++)
         frames[i] = inner[i];
-    struct sample sample = {(unsigned)event, visit->now, weight, frames,
-                            inner_depth + visit->depth};
+    size_t depth = inner_depth + visit->depth;
+    depth += region_mark(visit->region, &thread->stream, frames + depth);
+    struct sample sample = {(unsigned)event, visit->now, weight, frames, depth};
     if (!thread->is_stored || !stack_tree_add_sample(&thread->stream, &sample))
         store_count_drop(store_refusal(), 1);
     if ((int)event == plan.cpu) {
         thread->sampler.accounted += weight;
         thread->sampler.total += weight;
     }
+    thread->sampler.last_region = visit->region;
     if (thread->sampler.total)
         thread->sampler.last_depth = visit->depth;
 }
@@ -182,6 +186,7 @@ void sample_thread_end(struct thread *thread)
     struct visit visit = {.thread = thread,
                           .now = store_now(),
                           .user = thread->frames + RING_MAX_KERNEL_FRAMES,
+                          .region = thread->sampler.last_region,
                           .depth = thread->sampler.last_depth};
     if (weight && visit.depth)
         store(&visit, (size_t)plan.cpu, weight, NULL, 0);
@@ -230,6 +235,7 @@ static void measure(struct visit *visit)
     struct thread *thread = visit->thread;
     struct sampler *sampler = &thread->sampler;
     visit->now = store_now();
+    visit->region = book_innermost(thread);
     if (visit->is_paused)
         pass_over(visit);
     else

@@ -2,6 +2,7 @@
 #ifndef PMUSHIM_SAMPLE_THREAD_H
 #define PMUSHIM_SAMPLE_THREAD_H
 
+#include "include/format_region.h"
 #include "runtime/sigsafe/kernel/filter.h"
 #include "runtime/sigsafe/kernel/lock.h"
 #include "runtime/sigsafe/kernel/usage.h"
@@ -16,14 +17,15 @@ struct sampler {
     int timer;
     bool has_timer;
     bool on_spare_signal;
-    bool is_fresh;      /* the timer has not fired yet */
-    bool met_tick;      /* its first sample came from the timer */
-    bool wants_ring;    /* "cpu" is to move from the timer to a ring */
-    bool covered_loss;  /* the next lost "cpu" samples are already accounted for */
-    uint64_t total;     /* of the weights of its "cpu" samples */
-    uint64_t earlier;   /* the CPU time that it was sampled for in earlier windows */
-    size_t last_depth;  /* of the user frames that the last sample left in frames */
-    uint64_t accounted; /* the CPU clock, as far as the samples have followed it */
+    bool is_fresh;              /* the timer has not fired yet */
+    bool met_tick;              /* its first sample came from the timer */
+    bool wants_ring;            /* "cpu" is to move from the timer to a ring */
+    bool covered_loss;          /* the next lost "cpu" samples are already accounted for */
+    uint64_t total;             /* of the weights of its "cpu" samples */
+    uint64_t earlier;           /* the CPU time that it was sampled for in earlier windows */
+    size_t last_depth;          /* of the user frames that the last sample left in frames */
+    uint64_t accounted;         /* the CPU clock, as far as the samples have followed it */
+    struct region *last_region; /* of that sample */
     uint64_t last_context;
     unsigned repeats; /* of that very context */
     struct pace pace;
@@ -61,6 +63,8 @@ struct thread {
         struct format_usage usage;
         char name[16];
     } reading;
+    struct format_usage ours; /* the faults and switches that were the shim's */
+    struct book *book;        /* NULL until a region is begun */
     uint64_t snapshot_time;
     uint64_t signals_taken;
 
@@ -74,8 +78,8 @@ struct thread {
     } spare;
     struct cell_base base;
 
-    /* User frames go after the room for kernel frames, and may be followed by a mark. */
-    uintptr_t frames[RING_MAX_KERNEL_FRAMES + SETTINGS_MAX_STACK + 1];
+    /* User frames go after the room for kernel frames, and may be followed by marks. */
+    uintptr_t frames[RING_MAX_KERNEL_FRAMES + SETTINGS_MAX_STACK + 1 + REGION_MAX_MARKS];
 };
 
 /* NULL on a thread that is not being measured. */

@@ -7,6 +7,7 @@
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/usage.h"
+#include "runtime/sigsafe/region/book.h"
 #include "runtime/sigsafe/store/store.h"
 
 #define UPDATE_INTERVAL (20 * NS_PER_MS)
@@ -109,10 +110,13 @@ static void store_thread(struct thread *thread, const struct format_usage *usage
                          enum usage_result result, bool final)
 {
     struct format_thread *record = thread->record;
-    if (result == USAGE_READ_NOTHING)
+    if (result == USAGE_READ_NOTHING) {
+        book_copy(thread, NULL);
         return;
+    }
     store_usage(&record->usage, usage, &thread->before);
     totals_update_cells(&thread->counters, &thread->base, thread_cells(thread));
+    book_copy(thread, usage);
     record->updated = store_now();
     uint16_t flags = (final ? THREAD_FINAL : 0) | (result == USAGE_READ_CPU ? THREAD_CPU_ONLY : 0);
     flags |= record->flags & (THREAD_USER_ONLY | THREAD_CONTINUED);
@@ -135,6 +139,7 @@ void totals_restart_thread(struct thread *thread)
 void totals_disown_faults(struct thread *thread, uint64_t faults)
 {
     thread->before.value[USAGE_MINOR_FAULTS] += faults;
+    thread->ours.value[USAGE_MINOR_FAULTS] += faults;
     __atomic_fetch_add(&process_before.value[USAGE_MINOR_FAULTS], faults, __ATOMIC_RELAXED);
 }
 
@@ -145,6 +150,7 @@ uint64_t totals_update_own(struct thread *thread, bool final)
     store_faults = 0;
     if (apart_waits) {
         thread->before.value[USAGE_VOLUNTARY_SWITCHES] += apart_waits;
+        thread->ours.value[USAGE_VOLUNTARY_SWITCHES] += apart_waits;
         __atomic_fetch_add(&process_before.value[USAGE_VOLUNTARY_SWITCHES], apart_waits,
                            __ATOMIC_RELAXED);
         apart_waits = 0;
