@@ -3,13 +3,10 @@
 struct builder {
     struct call_tree *tree;
     const struct model *model;
-    unsigned keys;
     uint32_t *frame_numbers;
     struct map tops;     /* an owner and a frame number to a child of the root */
     struct map children; /* a call and a frame number to a call */
-    struct pool owner_keys;
-    VEC(uint32_t) owners; /* the first thread of each */
-    uint32_t *known_for;  /* for each node, 1 + the owner that of_node holds for */
+    uint32_t *known_for; /* for each node, 1 + the owner that of_node holds for */
     uint32_t path[MODEL_MAX_DEPTH];
 };
 
@@ -39,11 +36,10 @@ uint32_t *calls_number_frames(const struct model *model, unsigned keys)
     return numbers;
 }
 
-static uint32_t owner_of(struct builder *builder, uint32_t index)
+static uint32_t number_owner(struct pool *pool, const struct model *model,
+                             const struct thread *thread, unsigned keys)
 {
-    const struct thread *thread = &builder->model->threads.at[index];
-    const struct process *process = &builder->model->processes.at[thread->process];
-    unsigned keys = builder->keys;
+    const struct process *process = &model->processes.at[thread->process];
     uint64_t key[] = {
         keys & KEY_COMM ? (uintptr_t)thread->name : 0,
         keys & (KEY_PID | KEY_TID | KEY_HOST) ? (uintptr_t)process->host : 0,
@@ -54,11 +50,25 @@ static uint32_t owner_of(struct builder *builder, uint32_t index)
         keys & (KEY_PID | KEY_TID) ? (uintptr_t)process->command : 0,
         keys & KEY_TID ? map_pair(thread->kind, thread->tid) : 0,
     };
-    uint32_t number = pool_number(&builder->owner_keys, key, sizeof key);
 
-    if (number == builder->owners.count)
-        VEC_PUSH(&builder->owners, index);
-    return builder->owners.at[number];
+    return pool_number(pool, key, sizeof key);
+}
+
+uint32_t *calls_find_owners(const struct model *model, unsigned keys)
+{
+    uint32_t *owners = memory_zeroed(model->threads.count, sizeof *owners);
+    VEC(uint32_t) firsts = {0};
+    struct pool pool = {0};
+
+    for (uint32_t i = 0; keys & KEYS_OF_THREAD && i < model->threads.count; i++) {
+        uint32_t number = number_owner(&pool, model, &model->threads.at[i], keys);
+        if (!firsts.at || number == firsts.count)
+            VEC_PUSH(&firsts, i);
+        owners[i] = firsts.at[number];
+    }
+    pool_free(&pool);
+    free(firsts.at);
+    return owners;
 }
 
 /* Most calls have one child at most, so the first is kept out of the hash table. */
@@ -104,37 +114,26 @@ static uint32_t call_of(struct builder *builder, uint32_t node, uint32_t owner)
     return call;
 }
 
-static const struct tally *tally_at(const struct model *model, size_t index)
-{
-    return index < model->tallies.count ? &model->tallies.at[index]
-                                        : &model->gaps.at[index - model->tallies.count];
-}
-
 /* Returns the call of each tally, for free(). */
 static uint32_t *add_calls(struct call_tree *tree, const struct model *model, unsigned keys,
                            size_t count)
 {
-    uint32_t *calls = memory_zeroed(count, sizeof *calls);
-    uint32_t thread = NO_INDEX, owner = 0;
+    uint32_t *calls = memory_dense(count, sizeof *calls);
+    uint32_t *owners = calls_find_owners(model, keys);
     struct builder builder = {
         .tree = tree,
         .model = model,
-        .keys = keys,
         .frame_numbers = calls_number_frames(model, KEY_SYM | (keys & KEY_SRCLINE)),
         .known_for = memory_zeroed(model->nodes.count, sizeof *builder.known_for),
     };
 
     for (size_t i = 0; i < count; i++) {
-        const struct tally *tally = tally_at(model, i);
-        if (tally->thread != thread && keys & KEYS_OF_THREAD)
-            owner = owner_of(&builder, tally->thread);
-        thread = tally->thread;
-        calls[i] = call_of(&builder, tally->node, owner);
+        const struct tally *tally = calls_tally(model, i);
+        calls[i] = call_of(&builder, tally->node, owners[tally->thread]);
     }
     map_free(&builder.tops);
     map_free(&builder.children);
-    pool_free(&builder.owner_keys);
-    free(builder.owners.at);
+    free(owners);
     free(builder.frame_numbers);
     free(builder.known_for);
     return calls;
@@ -151,9 +150,9 @@ void calls_build(struct call_tree *tree, const struct model *model, unsigned key
     VEC_PUSH(&tree->calls, (struct call){0});
 
     uint32_t *calls = add_calls(tree, model, keys, count);
-    tree->weights = memory_zeroed(tree->calls.count * tree->events, sizeof *tree->weights);
+    tree->weights = memory_dense(tree->calls.count * tree->events, sizeof *tree->weights);
     for (size_t i = 0; i < count; i++) {
-        const struct tally *tally = tally_at(model, i);
+        const struct tally *tally = calls_tally(model, i);
         struct weight *weight = calls_weight(tree, calls[i], tally->event);
         weight->self += tally->weight;
         weight->total += tally->weight;

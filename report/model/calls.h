@@ -57,6 +57,16 @@ static inline uint32_t calls_function(const struct call_tree *tree, const struct
 /* Numbers the frames so that two have one number if the keys do not tell them apart. For free(). */
 uint32_t *calls_number_frames(const struct model *model, unsigned keys);
 
+/* For each thread, the first of those that the keys do not tell it from. For free(). */
+uint32_t *calls_find_owners(const struct model *model, unsigned keys);
+
+/* The tallies, and after them the gaps. */
+static inline const struct tally *calls_tally(const struct model *model, size_t index)
+{
+    return index < model->tallies.count ? &model->tallies.at[index]
+                                        : &model->gaps.at[index - model->tallies.count];
+}
+
 /* Visits each call but the root, depth first: enter before its children and leave after them. */
 void calls_visit(const struct call_tree *tree, void (*enter)(void *context, uint32_t call),
                  void (*leave)(void *context, uint32_t call), void *context);

@@ -5,28 +5,34 @@
 void graph_open(struct graph *graph, const struct model *model, const struct table *table,
                 enum graph_kind kind, uint32_t event)
 {
-    size_t calls = table->tree.calls.count;
+    struct map rows = {0};
 
-    *graph = (struct graph){
-        model,
-        table,
-        kind,
-        event,
-        memory_zeroed(table->rows.count, sizeof *graph->first_call),
-        memory_zeroed(calls, sizeof *graph->next_call),
-        memory_zeroed(kind == GRAPH_SELF_PATHS ? calls : 0, sizeof *graph->leading),
-    };
+    *graph = (struct graph){.model = model, .kind = kind, .event = event};
+    calls_build(&graph->tree, model, table->keys, true);
+
+    size_t calls = graph->tree.calls.count;
+    graph->row_of_call = memory_zeroed(calls, sizeof *graph->row_of_call);
+    graph->first_call = memory_zeroed(table->rows.count, sizeof *graph->first_call);
+    graph->next_call = memory_zeroed(calls, sizeof *graph->next_call);
+    graph->leading = memory_zeroed(kind == GRAPH_SELF_PATHS ? calls : 0, sizeof *graph->leading);
+    VEC_EACH (row, &table->rows)
+        map_intern(&rows, map_pair(row->thread, table->frame_numbers[row->frame]), row->number);
     for (uint32_t call = 1; call < calls; call++) {
-        uint32_t row = table->row_of_call[call];
+        const struct call *at = &graph->tree.calls.at[call];
+        uint32_t row = map_find(&rows, map_pair(at->thread, table->frame_numbers[at->frame]));
+        graph->row_of_call[call] = row;
         if (row != NO_INDEX) {
             graph->next_call[call] = graph->first_call[row];
             graph->first_call[row] = call;
         }
     }
+    map_free(&rows);
 }
 
 void graph_close(struct graph *graph)
 {
+    calls_free(&graph->tree);
+    free(graph->row_of_call);
     free(graph->first_call);
     free(graph->next_call);
     free(graph->leading);
@@ -36,14 +42,13 @@ static void add_twig(const struct graph *graph, struct branches *branches, uint3
                      uint64_t weight)
 {
     if (call && weight)
-        VEC_PUSH(
-            &branches->twigs,
-            (struct twig){calls_function(&graph->table->tree, graph->model, call), call, weight});
+        VEC_PUSH(&branches->twigs,
+                 (struct twig){calls_function(&graph->tree, graph->model, call), call, weight});
 }
 
 static void add_children(const struct graph *graph, struct branches *branches, uint32_t parent)
 {
-    const struct call_tree *tree = &graph->table->tree;
+    const struct call_tree *tree = &graph->tree;
 
     for (uint32_t call = tree->calls.at[parent].first_child; call;
          call = tree->calls.at[call].next_sibling)
@@ -78,19 +83,19 @@ static struct branches merge(struct branches branches)
     return branches;
 }
 
-static bool is_outermost(const struct table *table, uint32_t call)
+static bool is_outermost(const struct graph *graph, uint32_t call)
 {
-    uint32_t row = table->row_of_call[call];
+    uint32_t row = graph->row_of_call[call];
 
     do
-        call = table->tree.calls.at[call].parent;
-    while (call && table->row_of_call[call] != row);
+        call = graph->tree.calls.at[call].parent;
+    while (call && graph->row_of_call[call] != row);
     return !call;
 }
 
 static void mark_paths(struct graph *graph, const struct row *row)
 {
-    const struct call_tree *tree = &graph->table->tree;
+    const struct call_tree *tree = &graph->tree;
 
     memset(graph->leading, 0, tree->calls.count * sizeof *graph->leading);
     for (uint32_t call = graph->first_call[row->number]; call; call = graph->next_call[call]) {
@@ -110,10 +115,10 @@ struct branches graph_roots(struct graph *graph, const struct row *row)
         return merge(branches);
     }
     for (uint32_t call = graph->first_call[row->number]; call; call = graph->next_call[call]) {
-        const struct weight *weight = calls_weight(&graph->table->tree, call, graph->event);
+        const struct weight *weight = calls_weight(&graph->tree, call, graph->event);
         if (graph->kind == GRAPH_SELF_CALLERS)
             add_twig(graph, &branches, call, weight->self);
-        else if (is_outermost(graph->table, call))
+        else if (is_outermost(graph, call))
             add_twig(graph, &branches, call, weight->total);
     }
     return merge(branches);
@@ -127,8 +132,7 @@ struct branches graph_expand(const struct graph *graph, const struct branch *bra
     for (size_t i = 0; i < branch->twig_count; i++) {
         const struct twig *twig = &branch->twigs[i];
         if (upward)
-            add_twig(graph, &branches, graph->table->tree.calls.at[twig->call].parent,
-                     twig->weight);
+            add_twig(graph, &branches, graph->tree.calls.at[twig->call].parent, twig->weight);
         else
             add_children(graph, &branches, twig->call);
     }

@@ -13,9 +13,10 @@ enum graph_kind {
 
 struct graph {
     const struct model *model;
-    const struct table *table;
     enum graph_kind kind;
     uint32_t event;
+    struct call_tree tree; /* with the gaps */
+    uint32_t *row_of_call; /* a row's number, or NO_INDEX where the filters leave the call out */
     uint32_t *first_call, *next_call; /* list each row's calls */
     uint64_t *leading;                /* for GRAPH_SELF_PATHS: the row's weight under each call */
 };

@@ -2,9 +2,39 @@
 
 #include <string.h>
 
+/* Sums are made on the model's own nodes. Merging those into calls first would take more time and
+ * memory than all the rest of a report. */
+
+enum { SPARSE = 64 }; /* nodes for each tally */
+
+/* A node in the part of the tree that one owner's tallies of one event reach. */
+struct link {
+    uint32_t first_child;  /* or 0 */
+    uint32_t next_sibling; /* NO_INDEX for the last; 0 while it is no part */
+    uint64_t self;
+};
+
+/* What the frames of one number have to do with the present owner. */
+struct slot {
+    uint32_t row, owner; /* row is valid if owner is 1 + the present one */
+    uint32_t open;       /* how many such frames the walk is inside */
+};
+
+/* Neighbouring tallies of one owner. */
+struct stretch {
+    uint32_t owner;
+    size_t first, end;
+};
+
 struct summing {
     struct table *table;
-    uint32_t *open; /* for each row, how many of its calls the walk is inside */
+    const struct model *model;
+    uint32_t owner, event;
+    struct link *links; /* for each node; all zeroes between walks */
+    uint64_t *samples;  /* for each location; the same */
+    struct slot *slots; /* for each frame number */
+    VEC(struct stretch) stretches;
+    uint64_t totals[MODEL_MAX_DEPTH + 1]; /* of the nodes that the walk is inside */
 };
 
 struct ordering {
@@ -12,66 +42,155 @@ struct ordering {
     bool by_total;
 };
 
-static void enter_call(void *context, uint32_t call)
+static void link_tally(struct summing *summing, const struct tally *tally)
 {
-    struct summing *summing = context;
-    const struct table *table = summing->table;
-    uint32_t row = table->row_of_call[call];
+    const struct node *nodes = summing->model->nodes.at;
+    struct link *links = summing->links;
 
-    if (row == NO_INDEX)
-        return;
-
-    bool outermost = summing->open[row]++ == 0;
-    for (size_t event = 0; event < table->tree.events; event++) {
-        const struct weight *weight = calls_weight(&table->tree, call, event);
-        struct weight *sum = &table->rows.at[row].weights[event];
-        sum->self += weight->self;
-        sum->samples += weight->samples;
-        sum->total += outermost ? weight->total : 0;
+    links[tally->node].self += tally->weight;
+    summing->samples[nodes[tally->node].location] += tally->samples;
+    for (uint32_t node = tally->node; node && !links[node].next_sibling;
+         node = nodes[node].parent) {
+        struct link *parent = &links[nodes[node].parent];
+        links[node].next_sibling = parent->first_child ? parent->first_child : NO_INDEX;
+        parent->first_child = node;
     }
 }
 
-static void leave_call(void *context, uint32_t call)
+static void add_row(struct summing *summing, uint32_t frame, struct slot *slot)
 {
-    struct summing *summing = context;
-    uint32_t row = summing->table->row_of_call[call];
+    struct table *table = summing->table;
 
-    if (row != NO_INDEX)
-        summing->open[row]--;
+    *slot = (struct slot){(uint32_t)table->rows.count, summing->owner + 1, 0};
+    VEC_PUSH(&table->rows, (struct row){frame, summing->owner, slot->row, NULL});
+    for (size_t i = 0; i < summing->model->events.count; i++)
+        VEC_PUSH(&table->weights, (struct weight){0});
 }
 
-static void add_rows(struct table *table, const struct model *model, unsigned keys)
+static void enter_node(struct summing *summing, const struct location *location)
 {
-    uint32_t *numbers = calls_number_frames(model, keys);
-    struct map rows = {0};
-
-    table->row_of_call[0] = NO_INDEX;
-    for (size_t i = 1; i < table->tree.calls.count; i++) {
-        const struct call *call = &table->tree.calls.at[i];
-        uint32_t fresh = (uint32_t)table->rows.count, row = NO_INDEX;
-        if (model->functions.at[calls_function(&table->tree, model, i)].selected)
-            row = map_intern(&rows, map_pair(call->thread, numbers[call->frame]), fresh);
-        if (row == fresh)
-            VEC_PUSH(&table->rows, (struct row){call->frame, call->thread, row, NULL});
-        table->row_of_call[i] = row;
+    for (uint32_t i = 0; i < location->frame_count; i++) {
+        uint32_t frame = location->first_frame + i, number = summing->table->frame_numbers[frame];
+        if (number == NO_INDEX)
+            continue;
+        if (summing->slots[number].owner != summing->owner + 1)
+            add_row(summing, frame, &summing->slots[number]);
+        summing->slots[number].open++;
     }
-    map_free(&rows);
-    free(numbers);
+}
+
+static void leave_node(struct summing *summing, uint32_t index, uint64_t self, uint64_t total)
+{
+    const struct location *location = &summing->model->locations.at[index];
+
+    for (uint32_t i = 0; i < location->frame_count; i++) {
+        uint32_t number = summing->table->frame_numbers[location->first_frame + i];
+        if (number == NO_INDEX)
+            continue;
+
+        struct slot *slot = &summing->slots[number];
+        struct weight *sum =
+            &summing->table->weights.at[slot->row * summing->model->events.count + summing->event];
+        sum->total += --slot->open ? 0 : total;
+        if (i == location->frame_count - 1) {
+            sum->self += self;
+            sum->samples += summing->samples[index];
+        }
+    }
+    summing->samples[index] = 0;
+}
+
+/* Sums the nodes that are linked, and unlinks them. */
+static void walk_links(struct summing *summing)
+{
+    const struct model *model = summing->model;
+    struct link *links = summing->links;
+    uint64_t *total = summing->totals;
+
+    for (uint32_t node = links[0].first_child; node;) {
+        enter_node(summing, &model->locations.at[model->nodes.at[node].location]);
+        *++total = links[node].self;
+
+        uint32_t next = links[node].first_child;
+        for (; !next && node; node = model->nodes.at[node].parent) {
+            leave_node(summing, model->nodes.at[node].location, links[node].self, *total);
+            total--;
+            *total += total[1];
+            next = links[node].next_sibling == NO_INDEX ? 0 : links[node].next_sibling;
+            links[node] = (struct link){0};
+        }
+        node = next;
+    }
+    links[0] = (struct link){0};
+}
+
+static int by_owner(const void *left, const void *right)
+{
+    const struct stretch *a = left, *b = right;
+
+    return a->owner != b->owner ? ORDER(a->owner, b->owner) : ORDER(a->first, b->first);
+}
+
+static void find_stretches(struct summing *summing, unsigned keys)
+{
+    const struct model *model = summing->model;
+    uint32_t *owners = calls_find_owners(model, keys);
+
+    for (size_t i = 0, end, count = model->tallies.count + model->gaps.count; i < count; i = end) {
+        uint32_t owner = owners[calls_tally(model, i)->thread];
+        for (end = keys & KEYS_OF_THREAD ? i + 1 : count;
+             end < count && owners[calls_tally(model, end)->thread] == owner;)
+            end++;
+        VEC_PUSH(&summing->stretches, (struct stretch){owner, i, end});
+    }
+    VEC_SORT(&summing->stretches, by_owner);
+    free(owners);
+}
+
+static void sum_owner(struct summing *summing, const struct stretch *first,
+                      const struct stretch *end)
+{
+    const struct model *model = summing->model;
+
+    summing->owner = first->owner;
+    for (summing->event = 0; summing->event < model->events.count; summing->event++) {
+        for (const struct stretch *stretch = first; stretch < end; stretch++)
+            for (size_t i = stretch->first; i < stretch->end; i++)
+                if (calls_tally(model, i)->event == summing->event)
+                    link_tally(summing, calls_tally(model, i));
+        walk_links(summing);
+    }
 }
 
 void table_build(struct table *table, const struct model *model, unsigned keys)
 {
-    *table = (struct table){0};
-    calls_build(&table->tree, model, keys, true);
-    table->row_of_call = memory_zeroed(table->tree.calls.count, sizeof *table->row_of_call);
-    add_rows(table, model, keys);
-    table->weights = memory_zeroed(table->rows.count * table->tree.events, sizeof *table->weights);
-    VEC_EACH (row, &table->rows)
-        row->weights = &table->weights[row->number * table->tree.events];
+    /* Where the tallies reach little of the tree, the links that they miss must cost nothing. */
+    bool dense = model->tallies.count > model->nodes.count / SPARSE;
+    struct summing summing = {
+        .table = table,
+        .model = model,
+        .links = (dense ? memory_dense : memory_zeroed)(model->nodes.count, sizeof *summing.links),
+        .samples = memory_zeroed(model->locations.count, sizeof *summing.samples),
+        .slots = memory_zeroed(model->functions.count + model->frames.count, sizeof *summing.slots),
+    };
 
-    struct summing summing = {table, memory_zeroed(table->rows.count, sizeof *summing.open)};
-    calls_visit(&table->tree, enter_call, leave_call, &summing);
-    free(summing.open);
+    *table = (struct table){.keys = keys, .frame_numbers = calls_number_frames(model, keys)};
+    for (size_t i = 0; i < model->frames.count; i++)
+        if (!model->functions.at[model->frames.at[i].function].selected)
+            table->frame_numbers[i] = NO_INDEX;
+    find_stretches(&summing, keys);
+    for (size_t i = 0, end = 0; i < summing.stretches.count; i = end) {
+        while (end < summing.stretches.count &&
+               summing.stretches.at[end].owner == summing.stretches.at[i].owner)
+            end++;
+        sum_owner(&summing, summing.stretches.at + i, summing.stretches.at + end);
+    }
+    VEC_EACH (row, &table->rows)
+        row->weights = &table->weights.at[row->number * model->events.count];
+    free(summing.links);
+    free(summing.samples);
+    free(summing.slots);
+    free(summing.stretches.at);
 }
 
 static int heaviest_first(const void *left, const void *right, void *context)
@@ -89,8 +208,11 @@ static int heaviest_first(const void *left, const void *right, void *context)
         }
     }
 
-    int order =
-        strcmp(table_function(ordering->model, a)->name, table_function(ordering->model, b)->name);
+    const struct model *model = ordering->model;
+    const struct function *f = table_function(model, a), *g = table_function(model, b);
+    int order = strcmp(f->name, g->name);
+    if (!order)
+        order = strcmp(model->modules.at[f->module].name, model->modules.at[g->module].name);
     return order ? order : ORDER(a->number, b->number);
 }
 
@@ -103,9 +225,8 @@ void table_sort(struct table *table, const struct model *model, bool by_total)
 
 void table_free(struct table *table)
 {
-    calls_free(&table->tree);
     free(table->rows.at);
-    free(table->row_of_call);
-    free(table->weights);
+    free(table->frame_numbers);
+    free(table->weights.at);
     *table = (struct table){0};
 }

@@ -6,15 +6,15 @@
 
 struct row {
     uint32_t frame, thread; /* one of those that it merges: read only what the keys name */
-    uint32_t number;        /* its place before sorting, as in row_of_call */
+    uint32_t number;        /* its place before sorting */
     struct weight *weights; /* for each event; a stack counts once in total, however it recurses */
 };
 
 struct table {
     VEC(struct row) rows;
-    struct call_tree tree; /* with the gaps */
-    uint32_t *row_of_call; /* a row's number, or NO_INDEX where the filters leave the call out */
-    struct weight *weights;
+    VEC(struct weight) weights;
+    unsigned keys;
+    uint32_t *frame_numbers; /* as calls_number_frames gives, or NO_INDEX if the filters say so */
 };
 
 /* KEY_DSO | KEY_SYM gives a row for each function. The gaps are rows too. */

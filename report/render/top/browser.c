@@ -15,7 +15,9 @@ void browser_open(struct browser *browser, bool live)
 void browser_close(struct browser *browser)
 {
     table_free(&browser->table);
+    calls_free(&browser->tree);
     pool_free(&browser->owner_keys);
+    free(browser->owned.at);
     free(browser->views.at);
     free(browser->owners.at);
     free(browser->next_thread);
@@ -25,29 +27,24 @@ void browser_close(struct browser *browser)
     free(browser->text);
 }
 
-/* Makes the table of one thread, from a model that has only that one's tallies and gaps. */
-static void build_owners_table(struct browser *browser, uint32_t number)
+static void keep_owners_tallies(struct browser *browser, uint32_t number)
 {
     const struct model *model = browser->model;
-    struct model part = *model;
     bool *kept = memory_zeroed(model->threads.count, sizeof *kept);
 
     VEC_EACH (owner, &browser->owners)
         for (uint32_t i = owner->thread; owner->number == number && i != NO_INDEX;
              i = browser->next_thread[i])
             kept[i] = true;
-    memset(&part.tallies, 0, sizeof part.tallies);
-    part.gaps.count = 0;
-    VEC_EACH (tally, &model->tallies)
-        if (kept[tally->thread])
-            VEC_PUSH(&part.tallies, *tally);
-    VEC_EACH (gap, &model->gaps)
-        if (kept[gap->thread])
-            VEC_PUSH(&part.tallies, *gap);
-    VEC_EACH (tally, &part.tallies)
+    browser->owned.count = 0;
+    for (size_t i = 0; i < model->tallies.count + model->gaps.count; i++)
+        if (kept[calls_tally(model, i)->thread])
+            VEC_PUSH(&browser->owned, *calls_tally(model, i));
+    VEC_EACH (tally, &browser->owned)
         browser->scope_weights[tally->event] += tally->weight;
-    table_build(&browser->table, &part, KEY_DSO | KEY_SYM);
-    free(part.tallies.at);
+    browser->scope.tallies.at = browser->owned.at;
+    browser->scope.tallies.count = browser->owned.count;
+    browser->scope.gaps.count = 0;
     free(kept);
 }
 
@@ -58,17 +55,17 @@ static void need_table(struct browser *browser, uint32_t owner)
     if (browser->has_table && browser->table_owner == owner)
         return;
     table_free(&browser->table);
+    calls_free(&browser->tree);
     free(browser->scope_weights);
     browser->scope_weights = memory_zeroed(model->events.count, sizeof *browser->scope_weights);
     browser->has_table = true;
     browser->table_owner = owner;
-    if (owner != NO_INDEX) {
-        build_owners_table(browser, owner);
-        return;
-    }
-    table_build(&browser->table, model, KEY_DSO | KEY_SYM);
-    for (size_t i = 0; i < model->events.count; i++)
+    browser->scope = *model;
+    if (owner != NO_INDEX)
+        keep_owners_tallies(browser, owner);
+    for (size_t i = 0; owner == NO_INDEX && i < model->events.count; i++)
         browser->scope_weights[i] = model->events.at[i].weight + model->events.at[i].gap;
+    table_build(&browser->table, &browser->scope, KEY_DSO | KEY_SYM);
 }
 
 static void offer_function(struct browser *browser, struct item item)
@@ -139,7 +136,9 @@ static void list_calls(struct browser *browser)
         if (item_of(browser, row).index == own.index)
             own = item_of(browser, row);
     VEC_PUSH(&browser->items, own);
-    neighbours_find(&neighbours, browser->model, &browser->table.tree, own.index, browser->event);
+    if (!browser->tree.calls.count)
+        calls_build(&browser->tree, &browser->scope, 0, true);
+    neighbours_find(&neighbours, browser->model, &browser->tree, own.index, browser->event);
     list_side(browser, ITEM_CALLER, neighbours.callers);
     list_side(browser, ITEM_CALLEE, neighbours.callees);
     neighbours_free(&neighbours);

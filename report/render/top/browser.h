@@ -57,8 +57,11 @@ struct browser {
     size_t real_owners, processes;
     uint32_t *next_thread;
     struct count *totals; /* for each counter */
+    struct model scope;   /* the model; or a shallow copy, with one thread's tallies */
     struct table table;
+    struct call_tree tree; /* only once a page of calls has needed it */
     bool has_table;
+    VEC(struct tally) owned; /* those of table_owner */
     uint32_t table_owner;
     uint64_t *scope_weights; /* for each event, what the table's shares are of */
     VEC(struct item) items;
