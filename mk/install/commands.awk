@@ -22,8 +22,10 @@ function choices(    list) {
 }
 
 function end_option() {
-    if (letter long != "")
-        print "option", name, letter, long, argument, choices(), description
+    if (letter long != "") {
+        rows[long] = letter OFS long OFS argument OFS choices() OFS description
+        print "option", name, rows[long]
+    }
     letter = long = argument = description = ""
 }
 
@@ -46,6 +48,16 @@ function begin_option(line) {
     description = trim(rest)
 }
 
+# A line such as "--tid, --comms" names options that an earlier command has described.
+function repeat_options(line,    longs, count, i) {
+    count = split(trim(line), longs, /,? +/)
+    for (i = 1; i <= count; i++) {
+        long = substr(longs[i], 3)
+        print "option", name, long in rows ? "" substr(rows[long], index(rows[long], OFS)) : OFS long
+    }
+    long = ""
+}
+
 function read_help(    command, line) {
     command = tool " help " name
     while ((command | getline line) > 0) {
@@ -56,6 +68,8 @@ function read_help(    command, line) {
         end_option()
         if (line ~ /^(usage:| +) pmushim /)
             print "usage", name, trim(substr(line, 7))
+        else if (line ~ /^ +--[a-z-]+, --/)
+            repeat_options(line)
         else if (line ~ /^ +-/)
             begin_option(line)
         else if (line ~ /^[A-Z].*:$/)

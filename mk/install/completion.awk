@@ -76,14 +76,14 @@ function write_bash(    i, name, line) {
 
 function write_zsh(    i, name, rest) {
     print "#compdef pmushim\n\n_pmushim_events() {\n    compset -P '*,'"
-    print "    compadd -- $(" EVENTS ")\n}\n\nlocal -a commands=("
+    print "    compadd -- $(" EVENTS ")\n}\n\nlocal -a subcommands=("
     for (i = 1; (name = names[i]) != ""; i++)
         print "    " quoted(name ":" summaries[name])
-    print ")\n\nif ((CURRENT == 2)); then\n    _describe command commands\n    return\nfi"
+    print ")\n\nif ((CURRENT == 2)); then\n    _describe command subcommands\n    return\nfi"
     print "shift words\n((CURRENT--))\ncase $words[1] in"
     for (i = 1; (name = names[i]) != ""; i++) {
         rest = operands[name] ? "'1:word:(" operands[name] ")' '*:file:_files'" : "'*:file:_files'"
-        rest = runs[name] ? "'(-)1:command:_command_names -e' '*::arguments:_normal'" : rest
+        rest = runs[name] ? "'(-)1:command: _command_names -e' '*::arguments:_normal'" : rest
         printf "%s)\n    _arguments -S \\\n%s        %s\n    ;;\n", name, flags[name], rest
     }
     print "esac"

@@ -18,13 +18,15 @@ stage() {
     $MAKE install DESTDIR="$root" PREFIX=/usr LIBDIR="$libraries" \
         ZSH_COMPLETIONS=/usr/share/zsh/vendor-completions
     strip --strip-unneeded -R .comment "$root/usr/bin/pmushim" "$root$libraries/libpmushim.so"
-    mv "$docs/CHANGELOG.md" "$docs/changelog"
+    mv "$docs/CHANGELOG.md" "$docs/NEWS"
+    printf 'pmushim (%s) unstable; urgency=medium\n\n  * See NEWS.gz.\n\n -- %s  %s\n' "$version" \
+        "$maintainer" "$(date -uR -d "@${SOURCE_DATE_EPOCH:-$(date +%s)}")" >"$docs/changelog"
     mv "$docs/LICENSE" "$docs/copyright"
     for package in "${included[@]}"; do
         printf '\nThis package holds code from %s: see third-party/%s.\n' "$package" "$package"
         install -D -m 644 "/usr/share/doc/$package/copyright" "$docs/third-party/$package"
     done >>"$docs/copyright"
-    gzip -9n "$docs/changelog" "$root"/usr/share/man/*/*
+    gzip -9n "$docs"/{NEWS,changelog} "$root"/usr/share/man/*/*
 }
 
 linked_packages() (

@@ -1,0 +1,26 @@
+/* Usage: example_app [SECONDS]
+ * The ./app of the manual's examples, with the functions and threads that they name. */
+#include "tests/hosts/host.h"
+
+static double seconds = 0.06;
+
+KEEP_FRAME void do_second(void)
+{
+    spin(seconds / 2);
+}
+
+static void *work(void *unused)
+{
+    pthread_setname_np(pthread_self(), "worker");
+    burn_cpu(seconds / 2);
+    return unused;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1)
+        seconds = strtod(argv[1], NULL);
+    do_second();
+    join_thread(start_thread(work, NULL));
+    return 0;
+}
