@@ -198,6 +198,7 @@ enum {
     EVENT_NARROWED = 1U << 3, /* user mode only, for lack of privilege: shown with ":u" */
     EVENT_MACHINE = 1U << 4,  /* counts the whole machine; only THREAD_MACHINE has a value */
     EVENT_DEFAULT = 1U << 5,  /* the user did not name it */
+    EVENT_WALL = 1U << 6,     /* its weights add up to elapsed time; see sched_format.h */
 };
 
 #define EVENT_NO_CELL UINT16_MAX
@@ -227,15 +228,18 @@ enum {
 
 enum mark {
     /* As the outermost frame: the stack does not reach its root, because ... */
-    MARK_CUT_DEPTH,      /* it is deeper than the limit */
-    MARK_CUT_NO_TABLE,   /* the code has neither unwind tables nor a frame pointer */
-    MARK_CUT_BAD_READ,   /* a rule led outside the stack */
-    MARK_CUT_RULE,       /* a rule needs a register that was not kept */
-    MARK_CUT_BUSY,       /* the unwinder could not be entered, as during a fork */
-    MARK_CUT_LATE,       /* the signal came too late to see the stack */
-    MARK_CUT_NOT_WALKED, /* the settings ask for no call graph */
+    MARK_CUT_DEPTH,         /* it is deeper than the limit */
+    MARK_CUT_NO_TABLE,      /* the code has neither unwind tables nor a frame pointer */
+    MARK_CUT_BAD_READ,      /* a rule led outside the stack */
+    MARK_CUT_RULE,          /* a rule needs a register that was not kept */
+    MARK_CUT_BUSY,          /* the unwinder could not be entered, as during a fork */
+    MARK_CUT_LATE,          /* the signal came too late to see the stack */
+    MARK_CUT_NOT_WALKED,    /* the settings ask for no call graph */
+    MARK_CUT_NOT_SEEN = 12, /* no look met the thread in this state */
+    MARK_CUT_NO_ACCESS,     /* the kernel would not tell where the thread was blocked */
     /* As the innermost frame: in the kernel, at a place that is not known. */
     MARK_KERNEL = 32,
+    MARK_LOST_FRAME = 63, /* anywhere: one frame is missing here */
 };
 
 enum {

@@ -35,6 +35,7 @@ struct settings {
     uint64_t duration_ns;       /* how long it goes on each time that it begins, or 0 */
     uint64_t rotate_ns;         /* the length of a window, or 0 */
     uint64_t keep_ns;           /* how long a window is kept */
+    bool sched;                 /* record every context switch */
     bool paused;                /* at the launch */
     bool period_is_time;        /* the period had a unit of time, and is in nanoseconds */
     bool all_user, all_kernel;  /* the modes of events that name none */

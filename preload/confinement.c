@@ -9,6 +9,8 @@
 #include "runtime/confinement.h"
 #include "runtime/process.h"
 #include "runtime/sigsafe/kernel/clock.h"
+#include "runtime/sigsafe/sched/wall.h"
+#include "runtime/wall/rounds.h"
 #include "runtime/watcher.h"
 
 DECLARE_NEXT(prctl);
@@ -28,12 +30,34 @@ long raw_seccomp(const struct sys_request *call)
     return result;
 }
 
+/* The kernel refuses some changes of namespace to a process with a second thread. */
+static bool step_aside(bool is_confining)
+{
+    if (is_confining)
+        process_before_confinement();
+    bool was_watched = watcher_stop();
+    if (was_watched && is_confining)
+        rounds_before_confinement();
+    return was_watched;
+}
+
+static long after_alone(bool was_watched, long result)
+{
+    if (was_watched)
+        watcher_start();
+    return result;
+}
+
 static long prctl_by(long (*route)(const struct sys_request *), const struct sys_request *call)
 {
     int option = (int)call->argument[0];
     long mode = call->argument[1];
     if (option == PR_SET_TSC && mode == PR_TSC_SIGSEGV)
         clock_coarsen();
+    if (option == PR_SET_DUMPABLE && !mode && wall_is_watched) {
+        bool was_watched = step_aside(true);
+        return after_alone(was_watched, route(call));
+    }
     if (option != PR_SET_SECCOMP || (mode != SECCOMP_MODE_STRICT && mode != SECCOMP_MODE_FILTER))
         return route(call);
     struct confinement_change change =
@@ -65,18 +89,9 @@ long raw_prctl(const struct sys_request *call)
     return prctl_by(raw_pass, call);
 }
 
-/* The kernel refuses some changes of namespace to a process with a second thread. */
-static long after_alone(bool was_watched, long result)
-{
-    if (was_watched)
-        watcher_start();
-    return result;
-}
-
 long raw_confine(const struct sys_request *call)
 {
-    process_before_confinement();
-    bool was_watched = watcher_stop();
+    bool was_watched = step_aside(true);
     return after_alone(was_watched, raw_pass(call));
 }
 
@@ -91,9 +106,7 @@ static bool is_other(uid_t user)
     DECLARE_NEXT(name);                                                                            \
     EXPORT int name parameters                                                                     \
     {                                                                                              \
-        if (condition)                                                                             \
-            process_before_confinement();                                                          \
-        bool was_watched = watcher_stop();                                                         \
+        bool was_watched = step_aside(condition);                                                  \
         return (int)after_alone(was_watched, NEXT(name) arguments);                                \
     }
 

@@ -5,6 +5,7 @@
 #include "preload/next.h"
 #include "runtime/process.h"
 #include "runtime/sigsafe/unwind/rule_decode.h"
+#include "runtime/wall/sleeper.h"
 
 DECLARE_NEXT(dlclose);
 DECLARE_NEXT(pipe2);
@@ -20,8 +21,10 @@ static __attribute__((constructor)) void start(void)
 /* dlopen has no hook: that would make us its caller, and change where it searches. */
 EXPORT int dlclose(void *handle)
 {
+    sleeper_before_unload();
     int result = NEXT(dlclose)(handle);
     process_after_unload();
+    sleeper_after_unload();
     return result;
 }
 

@@ -21,6 +21,7 @@ static const struct command commands[] = {
     {"annotate", cmd_annotate, "show where a function's samples fell, by line and instruction"},
     {"diff", cmd_diff, "compare two runs, or fail a build on a regression"},
     {"script", cmd_script, "list every sample with its stack, as perf script does"},
+    {"sched", cmd_sched, "show how long each thread waited for a CPU, and any throttling"},
     {"pack", cmd_pack, "write a run and its names to one file, to read on another machine"},
     {"ctl", cmd_ctl, "pause or resume the measuring of a running program"},
     {"windows", cmd_windows, "list the windows of a run that was recorded with rotation"},

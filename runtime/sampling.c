@@ -17,7 +17,8 @@
 #define SAFE_TRAP_KERNEL HOST_KERNEL(6, 11)
 #define SHORTEST_CLOCK_PERIOD (10 * NS_PER_US) /* the kernel's own floor */
 
-enum { TIMER_SHARE = 4 }; /* of the signals that the host's user may have queued */
+enum { WALL_FREQUENCY = 249 }; /* of looks, unless the user gives a rate */
+enum { TIMER_SHARE = 4 };      /* of the signals that the host's user may have queued */
 
 static bool is_clock(const struct perf_event_attr *attr)
 {
@@ -171,10 +172,21 @@ static void claim_signals(bool uses_perf)
     signal_action_adopt_earlier();
 }
 
+static void plan_wall(size_t index, const struct settings *settings)
+{
+    const struct perf_event_attr *own = &plan.sampled_list->events[index].attr;
+    plan.has_wall = true;
+    plan.wall = (unsigned)index;
+    plan.wall_rate_given = settings->rate_given || own->sample_period;
+    plan.wall_period = plan.wall_rate_given ? plan.sampled[index].attr.sample_period
+                                            : NS_PER_SECOND / WALL_FREQUENCY;
+}
+
 static void plan_cpu(const struct settings *settings)
 {
-    bool outruns_timer =
-        settings->rate_given && plan.sampled[plan.cpu].attr.sample_period < plan.tick;
+    bool outruns_timer = settings->rate_given &&
+                         !(plan.sampled[plan.cpu].described.flags & EVENT_WALL) &&
+                         plan.sampled[plan.cpu].attr.sample_period < plan.tick;
     plan.user_only_will_do = settings->source == SOURCE_CHOICE_PERF ||
                              (settings->source == SOURCE_CHOICE_AUTO && outruns_timer);
     plan.no_cpu_ring = settings->source == SOURCE_CHOICE_TIMER             ? CAUSE_SETTING
@@ -197,6 +209,8 @@ void sampling_plan(const struct settings *settings, const struct event_list *eve
                                                     : CAUSE_NONE;
     plan.delivery = plan.no_trap ? SOURCE_PERF_SIGNAL : SOURCE_PERF_TRAP;
     plan.cpu = PLAN_NO_CPU;
+    plan.records_switches = settings->sched && !host.is_bare_go;
+    plan.sysfs = settings->sysfs;
 
     bool uses_perf = false;
     bool has_branches = false;
@@ -210,14 +224,21 @@ void sampling_plan(const struct settings *settings, const struct event_list *eve
         prepare(sampled, event, settings);
         if (event->kind == EVENT_KIND_CPU && plan.cpu == PLAN_NO_CPU) {
             plan.cpu = (int)i;
-            plan_cpu(settings);
-            uses_perf |= settings->source != SOURCE_CHOICE_TIMER;
+        } else if (event->kind == EVENT_KIND_WALL && !plan.has_wall && !host.is_bare_go) {
+            plan_wall(i, settings);
         } else {
             sampled->described.cause =
                 (uint16_t)(host.is_bare_go ? CAUSE_RAW_SIGNALS : settle(sampled, event));
             uses_perf |= !sampled->described.cause;
+            plan.has_other_rings = true;
         }
         has_branches |= (sampled->attr.sample_type & PERF_SAMPLE_BRANCH_STACK) != 0;
+    }
+    if (plan.has_wall && plan.cpu == PLAN_NO_CPU)
+        plan.cpu = (int)plan.wall;
+    if (plan.cpu != PLAN_NO_CPU) {
+        plan_cpu(settings);
+        uses_perf |= settings->source != SOURCE_CHOICE_TIMER;
     }
     if (plan.call_graph == CALL_GRAPH_LBR && plan.sampled_count && !has_branches)
         description_add_problem(

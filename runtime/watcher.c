@@ -4,19 +4,39 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
+#include "runtime/sigsafe/kernel/apart.h"
 #include "runtime/sigsafe/kernel/clock.h"
+#include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/identity.h"
 #include "runtime/sigsafe/kernel/usage.h"
 #include "runtime/sigsafe/sample/census.h"
 #include "runtime/sigsafe/sample/scope.h"
 #include "runtime/sigsafe/sample/totals.h"
+#include "runtime/wall/orphan.h"
+#include "runtime/wall/rounds.h"
+#include "runtime/wall/sleeper.h"
 
-enum { STACK_SIZE = 256 << 10, PATIENCE_STEPS = 20000, STEP_NS = 50000 };
-enum { ABSENT, RUNNING, DISMISSED };
+#define PATIENCE (20 * NS_PER_SECOND)
+#define CHORE_INTERVAL (20 * NS_PER_MS)
+
+enum { STACK_SIZE = 256 << 10, STEP_NS = 50000 };
+enum { ABSENT, STARTING, RUNNING, DISMISSED };
+
+struct helper {
+    void (*work)(struct helper *helper);
+    atomic_uint state;
+    atomic_int tid;
+    struct format_usage disowned;
+};
+
+static void keep_totals(struct helper *helper);
+static void keep_looking(struct helper *helper);
+
+/* The looker opens files all the time, so it has a descriptor table of its own. Whatever needs the
+ * host's table, such as reading counters, is left to the clerk. */
+static struct helper clerk = {.work = keep_totals}, looker = {.work = keep_looking};
 
 static uint64_t interval, origin;
-static atomic_uint state;
-static atomic_int tid;
 static THREAD_LOCAL bool creating;
 
 void watcher_plan(uint64_t new_interval, uint64_t new_origin)
@@ -32,47 +52,81 @@ uint64_t watcher_origin(void)
     return origin;
 }
 
-/* Returns false when the thread is to end. */
-static bool sleep_until(uint64_t time)
+static void set_state(struct helper *helper, unsigned from, unsigned to)
+{
+    if (atomic_compare_exchange_strong(&helper->state, &from, to))
+        sys_call(SYS_futex, &helper->state, FUTEX_WAKE_PRIVATE, INT32_MAX);
+}
+
+/* Returns whether the state was still the same at that time. */
+static bool sleep_until(struct helper *helper, unsigned state, uint64_t time)
 {
     struct timespec deadline = clock_timespec(time);
     long result = 0;
-    while (state == RUNNING && (result == 0 || result == -EINTR))
-        result = sys_call(SYS_futex, &state, FUTEX_WAIT_BITSET_PRIVATE, RUNNING, &deadline, NULL,
-                          FUTEX_BITSET_MATCH_ANY);
-    return state == RUNNING && result == -ETIMEDOUT;
+    while (helper->state == state && (result == 0 || result == -EINTR))
+        result = sys_call(SYS_futex, &helper->state, FUTEX_WAIT_BITSET_PRIVATE, state, &deadline,
+                          NULL, FUTEX_BITSET_MATCH_ANY);
+    return helper->state == state && result == -ETIMEDOUT;
 }
 
-static void *watch(void *unused)
+static void keep_totals(struct helper *helper)
 {
-    struct format_usage disowned = {0};
-    filter_inherit(0);
-    tid = (int)sys_call(SYS_gettid);
-    sys_call(SYS_prctl, PR_SET_NAME, "pmushim");
-    while (sleep_until(origin +
-                       (minus_or_zero(clock_monotonic(), origin) / interval + 1) * interval)) {
+    uint64_t step = interval ? interval : CHORE_INTERVAL;
+    set_state(helper, STARTING, RUNNING);
+    while (sleep_until(helper, RUNNING,
+                       origin + (minus_or_zero(clock_monotonic(), origin) / step + 1) * step)) {
         signal_set mask = signals_block();
+        totals_disown_this_thread(&helper->disowned);
         scope_check();
-        if (!plan.ended) {
-            totals_disown_this_thread(&disowned);
+        if (interval && !plan.ended) {
             totals_read_process(); /* first, or the threads' later work would seem to be nobody's */
             census_update(false);
             totals_mark_updated();
         }
         signals_restore(mask);
     }
-    totals_disown_this_thread(&disowned);
-    state = ABSENT;
-    return unused;
 }
 
-/* libc makes calls of its own for a thread, so none is started under a filter that the host set. */
-void watcher_start(void)
+static void keep_looking(struct helper *helper)
+{
+    uint64_t next_check = 0;
+    signal_set mask = signals_block();
+    descriptor_leave_table();
+    rounds_begin();
+    signals_restore(mask);
+    set_state(helper, STARTING, RUNNING);
+    while (sleep_until(helper, RUNNING, rounds_due())) {
+        signals_block();
+        if (clerk.state == ABSENT)
+            scope_check();
+        if (!rounds_make_one() && clock_monotonic() >= next_check) {
+            orphan_end_if_alone(1 + (clerk.state != ABSENT));
+            next_check = clock_monotonic() + CHORE_INTERVAL;
+        }
+        totals_disown_this_thread(&helper->disowned);
+        signals_restore(mask);
+    }
+    rounds_end();
+}
+
+static void *run(void *argument)
+{
+    struct helper *helper = argument;
+    filter_inherit(0);
+    helper->disowned = (struct format_usage){0};
+    helper->tid = (int)sys_call(SYS_gettid);
+    sys_call(SYS_prctl, PR_SET_NAME, "pmushim");
+    helper->work(helper);
+    totals_disown_this_thread(&helper->disowned);
+    helper->state = ABSENT;
+    return NULL;
+}
+
+static void start(struct helper *helper)
 {
     unsigned absent = ABSENT;
-    if (!interval || filter_own() || !atomic_compare_exchange_strong(&state, &absent, RUNNING))
+    if (!atomic_compare_exchange_strong(&helper->state, &absent, STARTING))
         return;
-    int saved_errno = errno;
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -81,37 +135,70 @@ void watcher_start(void)
     /* It inherits this mask. libc's own two signals must reach it, or setuid would hang. */
     signal_set mask = signals_change(SIG_SETMASK, ~(SIGNAL_BIT(32) | SIGNAL_BIT(33)));
     creating = true;
-    if (pthread_create(&thread, &attributes, watch, NULL) != 0)
-        state = ABSENT;
+    if (pthread_create(&thread, &attributes, run, helper) != 0)
+        helper->state = ABSENT;
     creating = false;
     signals_restore(mask);
     pthread_attr_destroy(&attributes);
+}
+
+/* libc makes calls of its own for a thread, so none is started under a filter that the host set. */
+void watcher_start(void)
+{
+    if ((!interval && !plan.has_wall) || filter_own())
+        return;
+    int saved_errno = errno;
+    bool shares = descriptor_any_kept();
+    if (interval || shares || plan.counters.cells)
+        start(&clerk);
+    if (plan.has_wall)
+        start(&looker);
+    if (shares) /* For a moment it has copies of the host's descriptors too. */
+        sleep_until(&looker, STARTING, clock_monotonic() + PATIENCE);
     errno = saved_errno;
 }
 
-void watcher_dismiss(void)
+static void dismiss(struct helper *helper)
 {
-    unsigned running = RUNNING;
-    if (atomic_compare_exchange_strong(&state, &running, DISMISSED))
-        sys_call(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1);
+    set_state(helper, STARTING, DISMISSED);
+    set_state(helper, RUNNING, DISMISSED);
+}
+
+static void await(struct helper *helper)
+{
+    static const struct timespec step = {.tv_nsec = STEP_NS};
+    uint64_t deadline = clock_monotonic() + PATIENCE;
+    while ((helper->state == DISMISSED ||
+            (helper->state == ABSENT && helper->tid &&
+             sys_call(SYS_tgkill, identity_pid(), helper->tid, 0) == 0)) &&
+           clock_monotonic() < deadline)
+        sys_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &step);
+    if (helper->state == ABSENT)
+        helper->tid = 0;
 }
 
 bool watcher_stop(void)
 {
-    static const struct timespec step = {.tv_nsec = STEP_NS};
-    if (state == ABSENT || identity_of_borrower())
+    if ((clerk.state == ABSENT && looker.state == ABSENT) || identity_of_borrower())
         return false;
-    watcher_dismiss();
-    for (int i = 0; i < PATIENCE_STEPS &&
-                    (state != ABSENT || sys_call(SYS_tgkill, identity_pid(), tid, 0) == 0);
-         i++)
-        sys_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &step);
+    dismiss(&clerk);
+    dismiss(&looker);
+    await(&clerk);
+    await(&looker);
     return true;
+}
+
+/* libc has whichever thread ends last run the exit handlers, which need the host's descriptors. */
+void watcher_dismiss(void)
+{
+    watcher_stop();
 }
 
 void watcher_after_fork(void)
 {
-    state = ABSENT;
+    clerk.state = looker.state = ABSENT;
+    clerk.tid = looker.tid = 0;
+    sleeper_after_fork();
 }
 
 bool watcher_is_being_created(void)

@@ -103,11 +103,13 @@ static void check_sampled(struct parser *parser, struct event *event)
         !event->attr.sample_period)
         parser_fail(parser, "the period is a time, which does not suit", name, "",
                     "give a count of events, or a frequency");
+    if (event->kind == EVENT_KIND_WALL && !all_modes)
+        parser_fail(parser, "elapsed time has no modes, so cannot sample", name, "", "write wall");
     /* Only perf's clock can leave out a mode. */
     if (event->kind == EVENT_KIND_CPU && !all_modes)
         event->kind = EVENT_KIND_PERF;
     event->flags &= (uint16_t)~EVENT_CPU;
-    if (event->flags & EVENT_TIME && all_modes)
+    if (event->flags & EVENT_TIME && all_modes && event->kind != EVENT_KIND_WALL)
         event->flags |= EVENT_CPU;
 }
 

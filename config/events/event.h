@@ -18,6 +18,7 @@ enum event_kind {
     EVENT_KIND_USAGE,    /* read from the usage fields alone: user_time, the default set */
     EVENT_KIND_DURATION, /* duration_time: has no cell, no usage and no cause in a profile */
     EVENT_KIND_CPU,      /* sampled "cpu": CPU time by the best source; attr is the task clock */
+    EVENT_KIND_WALL,     /* sampled "wall": elapsed time; the same attr gives its part on a CPU */
 };
 
 struct event {

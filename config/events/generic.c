@@ -176,8 +176,12 @@ bool resolve_generic(struct parser *parser, struct span name)
 {
     static const struct generic_event cpu = {SOFTWARE(TASK_CLOCK), .flags = EVENT_TIME | EVENT_CPU,
                                              .kind = EVENT_KIND_CPU};
-    const struct generic_event *generic =
-        parser->sampling && span_is(name, "cpu") ? &cpu : generic_find(name);
+    static const struct generic_event wall = {
+        SOFTWARE(TASK_CLOCK), .flags = EVENT_TIME | EVENT_WALL, .kind = EVENT_KIND_WALL};
+    const struct generic_event *generic = parser->sampling && span_is(name, "cpu") ? &cpu
+                                          : parser->sampling && span_is(name, "wall")
+                                              ? &wall
+                                              : generic_find(name);
     uint64_t config;
 
     if (generic && generic->type == PERF_TYPE_SOFTWARE)

@@ -17,6 +17,7 @@ int cmd_annotate(int argc, char **argv);
 int cmd_ctl(int argc, char **argv);
 int cmd_windows(int argc, char **argv);
 int cmd_diff(int argc, char **argv);
+int cmd_sched(int argc, char **argv);
 int cmd_script(int argc, char **argv);
 
 #endif

@@ -8,6 +8,7 @@
 #include "report/cmd/command.h"
 #include "report/cmd/output.h"
 #include "report/cmd/when.h"
+#include "report/model/state.h"
 #include "report/util/text.h"
 
 #define DEFAULT_FOLDER "pmushim.data"
@@ -17,6 +18,8 @@
     "                        $PMUSHIM_OUTPUT, or " DEFAULT_FOLDER "\n"                             \
     "      --run NAME        take this run, not the newest\n"                                      \
     "      --all             take all the runs\n"
+
+static const char wall_events[] = "wall*";
 
 const char input_choice_help[] = RUN_HELP
     "      --since WHEN      under rotation, only the windows from then: 10min, 14:30\n"
@@ -36,6 +39,9 @@ const char input_filter_help[] =
     "  -S, --symbols LIST    only these functions, and the stacks that pass through them\n"
     "  -e, --event LIST      only these sampled events\n"
     "      --time FROM,TO    only this part of the run: 1.5,4 (seconds), 200ms, or 10%-50%\n"
+    "      --state LIST      only wall-clock time in these states: running, waiting, blocked,\n"
+    "                        off-cpu, fault, or system calls such as futex,read\n"
+    "      --by-state        end each wall-clock stack with its state\n"
     "  -K, --hide-kernel     give kernel time to the user function that called\n"
     "      --[no-]inline     show or hide inlined functions\n";
 
@@ -116,6 +122,16 @@ static int take_ranks(const char **list, const char *argument)
     return STATUS_USAGE;
 }
 
+static int take_states(const char **list, const char *argument)
+{
+    if (state_is_list(argument))
+        return take_list(list, argument);
+    text_warn("--state: \"%s\" is not a list of states; write running, waiting, blocked, off-cpu, "
+              "fault, or system calls such as futex,read",
+              argument);
+    return STATUS_USAGE;
+}
+
 static int take_one_window(struct window_range *range, const char *argument)
 {
     *range = (struct window_range){.last = strcmp(argument, "last") == 0};
@@ -167,6 +183,11 @@ int input_flag(struct input *input, int flag, const char *argument)
     case INPUT_SYMFS:
         input->symfs = argument;
         return STATUS_OK;
+    case INPUT_STATE:
+        return take_states(&input->filter.states, argument);
+    case INPUT_STATES:
+        input->filter.shows_states = true;
+        return STATUS_OK;
     case 'K':
         input->filter.hide_kernel = true;
         return STATUS_OK;
@@ -201,6 +222,8 @@ int input_operands(struct input *input, int count, char **words)
         text_warn("--run picks one run and --all takes every one; give only one of them");
         return STATUS_USAGE;
     }
+    if ((input->filter.states || input->filter.shows_states) && !input->filter.events)
+        input->filter.events = wall_events;
     int first = count && !input->choice.path;
     if (first)
         input->choice.path = words[0];
@@ -269,6 +292,11 @@ int input_check_matches(const struct model *model)
     if (!model->processes.count) {
         text_warn(
             "no thread passes --pid, --tid and --comms; `pmushim report --threads` lists them");
+        return STATUS_FAILED;
+    }
+    if (model->filter.events == wall_events && !model->events.count) {
+        text_warn("only the wall clock has states, and this run did not sample it; record with `-e "
+                  "wall`");
         return STATUS_FAILED;
     }
     if (model->filter.events && !model->events.count) {

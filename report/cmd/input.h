@@ -35,6 +35,8 @@ enum {
     INPUT_HOST,
     INPUT_LABEL,
     INPUT_TIME,
+    INPUT_STATE,
+    INPUT_STATES,
     INPUT_INLINE,
     INPUT_NO_INLINE,
     INPUT_FLAGS_END /* a command's own long flags count from here */
@@ -69,6 +71,8 @@ enum {
     {"symbols", required_argument, NULL, 'S'}, \
     {"event", required_argument, NULL, 'e'}, \
     {"time", required_argument, NULL, INPUT_TIME}, \
+    {"state", required_argument, NULL, INPUT_STATE}, \
+    {"by-state", no_argument, NULL, INPUT_STATES}, \
     {"hide-kernel", no_argument, NULL, 'K'}, \
     {"inline", no_argument, NULL, INPUT_INLINE}, \
     {"no-inline", no_argument, NULL, INPUT_NO_INLINE}

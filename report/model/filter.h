@@ -10,11 +10,13 @@ struct filter {
     const char *pids, *tids;
     const char *comms; /* a thread's name or its process's command */
     const char *events;
-    const char *ranks; /* numbers and ranges */
+    const char *states; /* of wall-clock samples; see state.h */
+    const char *ranks;  /* numbers and ranges */
     const char *jobs, *hosts, *labels;
     const char *modules, *symbols; /* keep the stacks that have such a frame anywhere */
     uint64_t from, until;          /* nanoseconds since the run began; until 0 is the end */
     bool hide_kernel;              /* kernel time goes to the user function that called */
+    bool shows_states;             /* each is the innermost frame of its sample */
     bool counters_only;            /* build no stacks and no tallies */
 };
 

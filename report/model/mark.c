@@ -12,6 +12,9 @@ static const char *const words[MARKS] = {
     [MARK_CUT_BUSY] = "unwinder busy",
     [MARK_CUT_LATE] = "late signal",
     [MARK_CUT_NOT_WALKED] = "call graph off",
+    [MARK_CUT_NOT_SEEN] = "not seen by the wall clock",
+    [MARK_CUT_NO_ACCESS] = "/proc is closed to the process",
+    [MARK_LOST_FRAME] = "unknown caller",
     [MARK_CUT_DAMAGE] = "damaged profile",
     [MARK_KERNEL] = "kernel",
     [MARK_NO_STACK] = "no stack",
@@ -31,6 +34,12 @@ const char *model_cut_text(unsigned mark)
 
 char *mark_name(uint64_t mark, enum function_kind *kind)
 {
+    if (state_is_one(mark)) {
+        char *phrase = state_phrase((unsigned)mark), *name = memory_printf("[%s]", phrase);
+        *kind = FUNCTION_UNNAMED;
+        free(phrase);
+        return name;
+    }
     *kind = mark < MODEL_CUTS        ? FUNCTION_CUT
             : mark < MARK_GAP_BEFORE ? FUNCTION_UNNAMED
                                      : FUNCTION_GAP;

@@ -3,6 +3,7 @@
 #define PMUSHIM_REPORT_MODEL_STORE_H
 
 #include "report/model/model.h"
+#include "report/model/state.h"
 #include "report/symbols/names.h"
 
 /* The model's own marks, which follow the stored ones. */
@@ -43,6 +44,7 @@ struct model_store {
     VEC(struct format_cell *) cells; /* of the threads that span windows */
     struct map cell_places;          /* from such a thread to its place there */
     uint32_t shim_location;
+    int8_t state_verdicts[STATE_END];    /* of the filter: 1, -1, or 0 if not yet asked */
     size_t named_locations, last_judged; /* how far model_name has come: locations, and nodes */
     VEC(struct name_source) sources;     /* for each module, if it is to be named again */
 };
@@ -91,6 +93,9 @@ struct walk_sink {
     void *context;
     /* May be NULL. Gives the totals so far of a thread that goes on in a later window. */
     void (*thread_grew)(void *context, uint32_t index, const struct thread *thread);
+    /* May be NULL; see timeline.h. */
+    void (*wall_sample)(void *context, const struct tally *sample, unsigned state, uint64_t time);
+    void (*sched)(void *context, uint32_t thread, const struct record *record, uint64_t origin);
 };
 
 /* Decodes the streams of a process. A second walk finds the same threads and nodes in the same

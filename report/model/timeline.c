@@ -22,6 +22,22 @@ static void pass_sample(void *context, const struct tally *sample, uint64_t time
         replay->visitor->sample(replay->visitor->context, sample, time);
 }
 
+static void pass_wall_sample(void *context, const struct tally *sample, unsigned state,
+                             uint64_t time)
+{
+    const struct replay *replay = context;
+
+    if (!replay->model->nodes.at[sample->node].dropped)
+        replay->visitor->wall_sample(replay->visitor->context, sample, state, time);
+}
+
+static void pass_sched(void *context, uint32_t thread, const struct record *record, uint64_t origin)
+{
+    const struct replay *replay = context;
+
+    replay->visitor->sched(replay->visitor->context, thread, record, origin);
+}
+
 static void pass_snapshot(void *context, uint32_t thread, const struct record *record,
                           uint64_t time)
 {
@@ -39,8 +55,12 @@ static void pass_snapshot(void *context, uint32_t thread, const struct record *r
 void timeline_visit(const struct model *model, const struct timeline_visitor *visitor)
 {
     struct replay replay = {model, visitor, 0};
-    const struct walk_sink sink = {find_thread, pass_sample,
-                                   visitor->snapshot ? pass_snapshot : NULL, &replay, NULL};
+    const struct walk_sink sink = {find_thread,
+                                   pass_sample,
+                                   visitor->snapshot ? pass_snapshot : NULL,
+                                   &replay,
+                                   .wall_sample = visitor->wall_sample ? pass_wall_sample : NULL,
+                                   .sched = visitor->sched ? pass_sched : NULL};
 
     for (uint32_t i = 0; i < model->processes.count; i++) {
         replay.next_thread = model->processes.at[i].first_thread;

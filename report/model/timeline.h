@@ -4,12 +4,15 @@
 
 #include "report/model/model.h"
 
-/* Either function may be NULL. */
+/* Each function may be NULL. */
 struct timeline_visitor {
     void (*sample)(void *context, const struct tally *sample, uint64_t time);
     /* totals is the thread as it stood at totals->ended: pass it to count_thread. */
     void (*snapshot)(void *context, uint32_t thread, const struct thread *totals);
     void *context;
+    void (*wall_sample)(void *context, const struct tally *sample, unsigned state, uint64_t time);
+    /* For the records of sched_format.h, whatever their times, which count from origin. */
+    void (*sched)(void *context, uint32_t thread, const struct record *record, uint64_t origin);
 };
 
 /* Goes thread by thread, in the model's order, and through each in order of time. It visits what

@@ -14,8 +14,10 @@ struct walk {
     uint32_t process_index;
     uint32_t thread; /* NO_INDEX while the stream's thread is filtered out */
     bool has_thread;
-    VEC(uint32_t) nodes; /* the stream's nodes to the model's */
-    bool nodes_lost;     /* so the numbers of later nodes are not known */
+    VEC(uint32_t) nodes;  /* the stream's nodes to the model's */
+    VEC(uint16_t) states; /* of each of those */
+    uint16_t state;       /* of the frame or the stack that was last taken */
+    bool nodes_lost;      /* so the numbers of later nodes are not known */
     bool damaged;
     uint64_t module_id; /* of the last frame, which the next most often shares */
     uint32_t module;
@@ -81,7 +83,11 @@ static uint32_t take_frame(struct walk *walk, struct record *record, uint32_t pa
         walk->module_id = id;
         walk->module = map_find(&walk->process->store->modules, id);
     }
-    if (walk->module == NO_INDEX || (id == MODULE_MARK && address > MARK_KERNEL))
+    walk->state = id == MODULE_MARK && state_is_one(address) ? (uint16_t)address : STATE_ON_CPU;
+    if (walk->state != STATE_ON_CPU)
+        return parent;
+    if (walk->module == NO_INDEX ||
+        (id == MODULE_MARK && address > MARK_KERNEL && address != MARK_LOST_FRAME))
         return store_mark(walk->model, parent, MARK_UNKNOWN);
     return store_frame(walk->model, parent, walk->module, id == MODULE_KERNEL ? ~address : address);
 }
@@ -90,16 +96,20 @@ static uint32_t take_stack(struct walk *walk, struct record *record)
 {
     uint32_t node = 0;
 
+    walk->state = STATE_ON_CPU;
     if (record->sample.node > walk->nodes.count) {
         walk->damaged = walk->nodes_lost = true;
         node = store_mark(walk->model, 0, MARK_CUT_DAMAGE);
     } else if (record->sample.node) {
         node = walk->nodes.at[record->sample.node - 1];
+        walk->state = walk->states.at[record->sample.node - 1];
     }
     for (uint64_t i = 0; i < record->sample.frame_count; i++) {
         node = take_frame(walk, record, node);
-        if (!walk->nodes_lost)
+        if (!walk->nodes_lost) {
             VEC_PUSH(&walk->nodes, node);
+            VEC_PUSH(&walk->states, walk->state);
+        }
     }
     return node ? node : store_mark(walk->model, 0, MARK_NO_STACK);
 }
@@ -112,6 +122,21 @@ static bool is_wanted(const struct walk *walk, uint64_t time)
            (!filter->until || time < filter->until);
 }
 
+/* Returns whether a wall-clock sample passes the filter on states. */
+static bool take_state(const struct walk *walk, struct tally *sample, uint64_t time)
+{
+    struct model *model = walk->model;
+    int8_t *verdict = &model->store->state_verdicts[walk->state];
+
+    if (!*verdict)
+        *verdict = state_matches(model->filter.states, walk->state) ? 1 : -1;
+    if (*verdict > 0 && model->filter.shows_states)
+        sample->node = store_mark(model, sample->node, walk->state);
+    if (*verdict > 0 && walk->sink->wall_sample)
+        walk->sink->wall_sample(walk->sink->context, sample, walk->state, time);
+    return *verdict > 0;
+}
+
 static void take_sample(struct walk *walk, struct record *record)
 {
     uint64_t time = walk->origin + record->sample.time;
@@ -121,10 +146,10 @@ static void take_sample(struct walk *walk, struct record *record)
     if (!walk->has_thread)
         begin_thread(walk, &(struct thread){.name = store_text(walk->model, "[unknown thread]"),
                                             .kind = THREAD_KIND_ORPHAN});
-    if (event != NO_INDEX && is_wanted(walk, time))
-        walk->sink->sample(walk->sink->context,
-                           &(struct tally){walk->thread, node, event, 1, record->sample.weight},
-                           time);
+    struct tally sample = {walk->thread, node, event, 1, record->sample.weight};
+    if (event != NO_INDEX && is_wanted(walk, time) &&
+        (!(walk->model->events.at[event].flags & EVENT_WALL) || take_state(walk, &sample, time)))
+        walk->sink->sample(walk->sink->context, &sample, time);
 }
 
 static void take_snapshot(struct walk *walk, struct record *record)
@@ -146,6 +171,7 @@ struct walk *walk_open(struct model *model, uint32_t process, const struct walk_
                           .sink = sink,
                           .origin = model->processes.at[process].started,
                           .process_index = process,
+                          .state = STATE_ON_CPU,
                           .module_id = MODULE_MARK,
                           .module = MODEL_MODULE_MARKS};
     return walk;
@@ -164,8 +190,14 @@ void walk_record(struct walk *walk, struct record *record)
     case RECORD_SNAPSHOT:
         take_snapshot(walk, record);
         break;
+    case RECORD_SCHED:
+    case RECORD_SWITCHES:
+    case RECORD_THROTTLING:
+        if (walk->sink->sched && walk->has_thread && walk->thread != NO_INDEX)
+            walk->sink->sched(walk->sink->context, walk->thread, record, walk->origin);
+        break;
     case RECORD_STREAM:
-        walk->nodes.count = 0;
+        walk->nodes.count = walk->states.count = 0;
         walk->has_thread = walk->nodes_lost = false;
         break;
     case RECORD_LOSS:
@@ -182,6 +214,7 @@ bool walk_close(struct walk *walk)
 
     seams_free(&walk->seams);
     free(walk->nodes.at);
+    free(walk->states.at);
     free(walk);
     return whole;
 }

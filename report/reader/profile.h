@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "include/format.h"
+#include "include/sched_format.h"
 #include "report/util/memory.h"
 
 struct profile_chunk {
@@ -70,6 +71,12 @@ struct record {
         } module;
         struct format_thread thread;
         struct format_snapshot snapshot;
+        struct format_sched sched;
+        struct format_throttling throttling;
+        struct {
+            const uint8_t *words;
+            size_t count;
+        } switches;
         struct {
             unsigned event;
             uint64_t time, node, weight; /* time is in nanoseconds since the process began */

@@ -111,6 +111,16 @@ static void take_body(struct bytes *body, struct record *record)
         take_fixed(body, &record->thread, sizeof record->thread);
         take_cells(body, record);
         break;
+    case RECORD_SCHED:
+        take_fixed(body, &record->sched, sizeof record->sched);
+        break;
+    case RECORD_THROTTLING:
+        take_fixed(body, &record->throttling, sizeof record->throttling);
+        break;
+    case RECORD_SWITCHES:
+        record->switches.words = body->at;
+        record->switches.count = (size_t)(body->end - body->at) / sizeof(uint64_t);
+        break;
     case RECORD_SNAPSHOT:
         take_fixed(body, &record->snapshot, sizeof record->snapshot);
         take_cells(body, record);

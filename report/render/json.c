@@ -7,6 +7,7 @@
 #include "report/model/table.h"
 #include "report/render/json_peers.h"
 #include "report/render/render.h"
+#include "report/render/wall.h"
 
 static const char *truth(bool value)
 {
@@ -260,6 +261,7 @@ int render_json(FILE *out, const struct model *model, const struct render_option
     }
     fputc(']', out);
     put_functions(out, model, options->columns);
+    json_put_wall(out, model);
     json_put_jobs(out, model, options->columns);
     fputs("}\n", out);
     return 0;

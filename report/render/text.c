@@ -5,6 +5,7 @@
 
 #include "config/cause.h"
 #include "report/render/text_parts.h"
+#include "report/render/wall.h"
 
 enum { LINES_OF_ONE_KIND = 5, NAME_MIN_WIDTH = 24 };
 
@@ -177,6 +178,7 @@ int render_text(FILE *out, const struct model *model, const struct render_option
     page_hosts(&page);
     page_counters(&page);
     page_jobs(&page);
+    page_wall(&page);
     page_table(&page);
     fputc('\n', out);
     page_foot(&page);

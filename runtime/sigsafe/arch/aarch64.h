@@ -58,6 +58,15 @@ static inline uintptr_t arch_register(const mcontext_t *context, unsigned number
     return number == ARCH_SP ? context->sp : context->regs[number];
 }
 
+static inline void arch_make_context(mcontext_t *context, uintptr_t pc, uintptr_t sp, uintptr_t fp,
+                                     uintptr_t others)
+{
+    for (size_t i = 0; i < ARCH_SP; i++)
+        context->regs[i] = i == ARCH_FP ? fp : others;
+    context->pc = pc;
+    context->sp = sp;
+}
+
 /* What the interrupted code will see as the result of a system call, if it was in one. */
 static inline long arch_result(const mcontext_t *context)
 {
@@ -152,6 +161,24 @@ static inline bool arch_follows_call(const uint8_t *code)
     uint32_t instruction;
     memcpy(&instruction, code - ARCH_CALL_SIZE, sizeof instruction);
     return (instruction & 0xfc000000) == 0x94000000 || (instruction & 0xfefff000) == 0xd63f0000;
+}
+
+/* Where the call that ends just before code goes, if it is a direct one; else 0. */
+static inline uintptr_t arch_call_target(const uint8_t *code)
+{
+    uint32_t instruction;
+    memcpy(&instruction, code - ARCH_CALL_SIZE, sizeof instruction);
+    intptr_t distance = (int32_t)(instruction << 6) >> 4;
+    return (instruction & 0xfc000000) == 0x94000000
+               ? (uintptr_t)code - ARCH_CALL_SIZE + (uintptr_t)distance
+               : 0;
+}
+
+/* A frame record usually lies below the variables, so none can be passed over. */
+static inline size_t arch_variables_size(const uint8_t *code, size_t length)
+{
+    (void)code, (void)length;
+    return 0;
 }
 
 #endif

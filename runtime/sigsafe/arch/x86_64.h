@@ -59,6 +59,16 @@ static inline uintptr_t arch_register(const mcontext_t *context, unsigned number
     return (uintptr_t)context->gregs[place[number]];
 }
 
+static inline void arch_make_context(mcontext_t *context, uintptr_t pc, uintptr_t sp, uintptr_t fp,
+                                     uintptr_t others)
+{
+    for (size_t i = 0; i < NGREG; i++)
+        context->gregs[i] = (greg_t)others;
+    context->gregs[REG_RIP] = (greg_t)pc;
+    context->gregs[REG_RSP] = (greg_t)sp;
+    context->gregs[REG_RBP] = (greg_t)fp;
+}
+
 /* What the interrupted code will see as the result of a system call, if it was in one. */
 static inline long arch_result(const mcontext_t *context)
 {
@@ -137,6 +147,27 @@ static inline bool arch_follows_call(const uint8_t *code)
         if (code[-length] == 0xff && (code[1 - length] & 0x38) == 0x10)
             return true;
     return code[-5] == 0xe8;
+}
+
+/* Where the call that ends just before code goes, if it is a direct one; else 0. */
+static inline uintptr_t arch_call_target(const uint8_t *code)
+{
+    int32_t distance;
+    memcpy(&distance, code - sizeof distance, sizeof distance);
+    return code[-5] == 0xe8 ? (uintptr_t)code + (uintptr_t)(intptr_t)distance : 0;
+}
+
+/* The room below its frame record that a function's first bytes make: sub $N, %rsp. */
+static inline size_t arch_variables_size(const uint8_t *code, size_t length)
+{
+    int32_t size = 0;
+    for (size_t i = 0; i + 4 <= length && !size; i++) {
+        if (memcmp(code + i, "\x48\x83\xec", 3) == 0)
+            size = code[i + 3] & 0x7f;
+        else if (i + 7 <= length && memcmp(code + i, "\x48\x81\xec", 3) == 0)
+            memcpy(&size, code + i + 3, sizeof size);
+    }
+    return size > 0 ? (size_t)size : 0;
 }
 
 #endif

@@ -9,7 +9,7 @@
 
 enum { UNSHARE_FIRST = 2 }; /* CLOSE_RANGE_UNSHARE, which older headers lack */
 
-#define LEAVE_TABLE SYS_REQUEST(SYS_CLOSE_RANGE, 0, UINT32_MAX, UNSHARE_FIRST)
+#define LEAVE_TABLE(first) SYS_REQUEST(SYS_CLOSE_RANGE, first, UINT32_MAX, UNSHARE_FIRST)
 
 atomic_int apart_host_threads = 1;
 THREAD_LOCAL bool apart_is_private;
@@ -24,16 +24,16 @@ struct job {
     bool is_done;
 };
 
-bool apart_leave_table(void)
+bool apart_leave_table_from(unsigned first)
 {
-    return apart_is_private = sys_invoke(LEAVE_TABLE) == 0;
+    return apart_is_private = sys_invoke(LEAVE_TABLE(first)) == 0;
 }
 
 static void work(void *argument)
 {
     struct job *job = argument;
     struct format_usage usage = {0};
-    job->is_done = apart_leave_table();
+    job->is_done = apart_leave_table_from(0);
     if (job->is_done)
         job->function(job->argument);
     else
@@ -48,7 +48,7 @@ static bool is_permitted(void)
 {
     return filter_permits(SYS_REQUEST(SYS_clone, APART_CLONE_FLAGS)) &&
            filter_permits(SYS_REQUEST(SYS_futex, 0, FUTEX_WAIT, 1)) &&
-           filter_permits(SYS_REQUEST(SYS_exit)) && filter_permits(LEAVE_TABLE);
+           filter_permits(SYS_REQUEST(SYS_exit)) && filter_permits(LEAVE_TABLE(0));
 }
 
 void apart_run(void (*function)(void *), void *argument)

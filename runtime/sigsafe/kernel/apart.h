@@ -17,7 +17,7 @@
  */
 extern atomic_int apart_host_threads;
 
-/* Whether the caller has a descriptor table of its own, in which no kept descriptor is open. */
+/* Whether the caller has a descriptor table of its own. */
 extern THREAD_LOCAL bool apart_is_private;
 
 /* How often this thread has slept in apart_run. Whoever reads it may clear it. */
@@ -27,8 +27,9 @@ extern THREAD_LOCAL uint64_t apart_waits;
  * but perhaps another tid, and must close what it opens. Signals must be blocked. */
 void apart_run(void (*function)(void *), void *argument);
 
-/* Gives a thread of ours an empty table for good. Returns false if the kernel will not. */
-bool apart_leave_table(void);
+/* Gives a thread of ours a table of its own for good, with copies of only the descriptors below
+ * first. Returns false if the kernel will not. */
+bool apart_leave_table_from(unsigned first);
 
 /* Adds what the brief threads have used since the last call. */
 void apart_take_usage(struct format_usage *sum);

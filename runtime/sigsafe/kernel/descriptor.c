@@ -228,11 +228,12 @@ static void forget(struct kept *kept)
 int descriptor_use(int handle)
 {
     struct kept *kept = &table.handles[handle];
-    if (apart_is_private || !lock_take(&table.lock))
+    if (!lock_take(&table.lock))
         return -EBADF;
     if (is_intact(kept))
         return kept->fd;
-    forget(kept);
+    if (!apart_is_private)
+        forget(kept);
     lock_give(&table.lock);
     return -EBADF;
 }
@@ -256,7 +257,7 @@ long descriptor_read_event(int handle, void *buffer, size_t size)
 void descriptor_release(int handle)
 {
     struct kept *kept = &table.handles[handle];
-    if (!lock_take(&table.lock))
+    if (apart_is_private || !lock_take(&table.lock))
         return;
     if (is_intact(kept))
         close_ours(kept->fd);
@@ -290,6 +291,29 @@ static int next_marked(unsigned first, unsigned last)
         }
     }
     return -1;
+}
+
+bool descriptor_any_kept(void)
+{
+    return table.count;
+}
+
+void descriptor_leave_table(void)
+{
+    if (!lock_take(&table.lock))
+        return;
+    unsigned end = 0;
+    for (int handle = 0; handle < table.end; handle++)
+        if (is_intact(&table.handles[handle]))
+            end = MAX(end, (unsigned)table.handles[handle].fd + 1);
+    for (unsigned first = apart_leave_table_from(end) ? 0 : end; first < end;) {
+        int next = next_marked(first, end);
+        unsigned kept = next < 0 ? end : (unsigned)next;
+        if (kept > first)
+            sys_call(SYS_CLOSE_RANGE, first, kept - 1, 0);
+        first = kept + 1;
+    }
+    lock_give(&table.lock);
 }
 
 /* Returns the handle that really has this number, if any, and forgets those that have lost it. */

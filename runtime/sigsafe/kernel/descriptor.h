@@ -21,6 +21,12 @@ void descriptor_done(void);
 /* Reads a perf event with no lock and no signals blocked. -EBADF if it may have been lost. */
 long descriptor_read_event(int handle, void *buffer, size_t size);
 
+bool descriptor_any_kept(void);
+
+/* Gives a thread of ours a table of its own, if the kernel can, with only those that are kept now.
+ */
+void descriptor_leave_table(void);
+
 /* Reads the start of a file as a string. Returns false, with an empty string, on failure. */
 bool descriptor_read_file(const char *path, char *buffer, size_t size);
 

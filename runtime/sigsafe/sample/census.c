@@ -9,6 +9,7 @@
 #include "runtime/sigsafe/sample/sampler.h"
 #include "runtime/sigsafe/sample/thread_pool.h"
 #include "runtime/sigsafe/sample/totals.h"
+#include "runtime/sigsafe/sched/sched.h"
 #include "runtime/sigsafe/store/preamble.h"
 #include "runtime/sigsafe/store/store.h"
 
@@ -43,6 +44,7 @@ void census_begin(void)
     lock = (struct lock){0};
     machine.record = NULL;
     machine.counters.count = 0;
+    sched_begin_process();
     store_rest();
 }
 
@@ -83,6 +85,7 @@ void census_join(struct thread *thread, int tid)
     thread->tid = tid ? tid : -1;
     if (is_taken)
         lock_give(&lock);
+    sched_begin(thread);
 }
 
 /* For a thread with no record in the profile. Once: an exec may fail after it, and the thread go
@@ -114,6 +117,7 @@ static void update(struct thread *thread, bool final)
         totals_update_other(thread, final);
     if (thread == this_thread && final)
         sample_thread_end(thread);
+    sched_update(thread, final);
     if (final)
         add_to_rest(thread);
     lock_give(&thread->lock);
@@ -127,13 +131,16 @@ void census_leave(struct thread *thread)
         thread->tid = 0;
         lock_give(&lock);
     }
+    sched_end(thread);
 }
 
 static void read_others(void *final)
 {
     for (struct thread *thread = thread_pool_all(); thread; thread = thread->next)
-        if (thread->tid && thread != this_thread)
+        if (thread->tid && thread != this_thread) {
             totals_read_other(thread, *(bool *) final);
+            sched_read_other(thread, *(bool *) final);
+        }
 }
 
 void census_update(bool final)

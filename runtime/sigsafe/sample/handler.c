@@ -8,6 +8,8 @@
 #include "runtime/sigsafe/sample/scope.h"
 #include "runtime/sigsafe/sample/tail.h"
 #include "runtime/sigsafe/sample/totals.h"
+#include "runtime/sigsafe/sched/sched.h"
+#include "runtime/sigsafe/sched/wall.h"
 #include "runtime/sigsafe/store/stack_tree.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/unwind/unwind.h"
@@ -67,6 +69,8 @@ static void store(struct visit *visit, size_t event, uint64_t weight, const uint
     struct sample sample = {(unsigned)event, visit->now, weight, frames, depth};
     if (!thread->is_stored || !stack_tree_add_sample(&thread->stream, &sample))
         store_count_drop(store_refusal(), 1);
+    if (plan.has_wall && visit->context)
+        wall_note_sample(thread, &sample, visit->depth);
     if ((int)event == plan.cpu) {
         thread->sampler.accounted += weight;
         thread->sampler.total += weight;
@@ -182,7 +186,8 @@ static void take_timer_sample(struct visit *visit)
 
 void sample_thread_end(struct thread *thread)
 {
-    uint64_t weight = tail_settle(thread);
+    /* The wall clock settles its own account. */
+    uint64_t weight = plan.has_wall && plan.cpu == (int)plan.wall ? 0 : tail_settle(thread);
     struct visit visit = {.thread = thread,
                           .now = store_now(),
                           .user = thread->frames + RING_MAX_KERNEL_FRAMES,
@@ -246,7 +251,8 @@ static void measure(struct visit *visit)
         sampler_start(thread, false);
     }
     uint64_t cpu = totals_update_if_due(thread, visit->now);
-    if (plan.sampled_count > (plan.cpu != PLAN_NO_CPU))
+    sched_follow(thread, visit->now);
+    if (plan.has_other_rings)
         break_echo(visit);
     if (!visit->is_paused)
         drain_all(visit, true);

@@ -16,7 +16,14 @@ struct plan {
     struct counter_plan counters;
     const struct event_list *sampled_list;
     size_t sampled_count;
-    int cpu; /* the index of the sampled event "cpu", or PLAN_NO_CPU */
+    int cpu; /* the index of the sampled event "cpu"; else of "wall"; else PLAN_NO_CPU */
+
+    bool has_other_rings; /* an event is sampled that is neither */
+    bool has_wall, wall_rate_given;
+    unsigned wall;        /* its index */
+    uint64_t wall_period; /* between looks at the threads */
+    bool records_switches;
+    const char *sysfs;
 
     enum cause no_signals;          /* why nothing at all can be sampled */
     enum source delivery;           /* SOURCE_PERF_TRAP or SOURCE_PERF_SIGNAL */

@@ -75,6 +75,12 @@ static bool read_record(struct cursor *cursor, struct perf_event_header header,
         record->type = RING_LOST;
         record->count = next_word(cursor);
         return true;
+    case PERF_RECORD_SWITCH: /* its event has the time and the CPU for its sample ID */
+        record->type = RING_SWITCH;
+        record->misc = header.misc;
+        record->time = next_word(cursor);
+        record->cpu = (uint32_t)next_word(cursor);
+        return true;
     case PERF_RECORD_THROTTLE:
         record->type = RING_THROTTLE;
         return true;

@@ -16,7 +16,7 @@ struct ring {
     uint64_t period;      /* unless it samples by frequency */
 };
 
-enum ring_record_type { RING_SAMPLE, RING_LOST, RING_THROTTLE };
+enum ring_record_type { RING_SAMPLE, RING_LOST, RING_THROTTLE, RING_SWITCH };
 
 struct ring_record {
     enum ring_record_type type;
@@ -24,6 +24,9 @@ struct ring_record {
     bool last; /* nothing follows it in the ring */
     uint64_t ip;
     uint64_t count; /* a sample's period, or 0 if it has none; or how many were lost */
+    uint64_t time;  /* this and the next two are of a switch */
+    uint32_t cpu;
+    uint16_t misc;
     size_t kernel_depth, call_depth;
     uintptr_t kernel[RING_MAX_KERNEL_FRAMES]; /* leaf first */
     uintptr_t calls[RING_MAX_CALLS];          /* from the branch stack, innermost first */

@@ -27,6 +27,7 @@ struct kernel_sigevent {
 
 struct ring_request {
     struct perf_event_attr *attr;
+    size_t size;
     int tid;
     long result; /* the ring's address, or a negative errno */
 };
@@ -49,9 +50,9 @@ static void open_and_map(void *argument)
     request->result = fd;
     if (fd < 0)
         return;
-    const struct sys_request *map = SYS_REQUEST(SYS_mmap, NULL, 2 * memory_page_size,
+    const struct sys_request *map = SYS_REQUEST(SYS_mmap, NULL, memory_page_size + request->size,
                                                 PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    long result = request->attr->sigtrap ? 0 : ask_for_signals(fd, request->tid);
+    long result = request->attr->wakeup_events ? ask_for_signals(fd, request->tid) : 0;
     if (result == 0)
         result = sys_invoke(map);
     /* This is how the kernel refuses more locked memory. */
@@ -61,7 +62,12 @@ static void open_and_map(void *argument)
 
 int sampler_open_ring(struct ring *ring, struct perf_event_attr *attr)
 {
-    struct ring_request request = {attr, (int)sys_call(SYS_gettid), 0};
+    return sampler_open_sized_ring(ring, attr, memory_page_size);
+}
+
+int sampler_open_sized_ring(struct ring *ring, struct perf_event_attr *attr, size_t size)
+{
+    struct ring_request request = {attr, size, (int)sys_call(SYS_gettid), 0};
     /* An event that could not be mapped or closed would signal the thread for ever. */
     if (request.tid < 0 || !filter_permits(SYS_REQUEST(SYS_close)) ||
         !filter_permits(SYS_REQUEST(SYS_munmap)))
@@ -71,7 +77,7 @@ int sampler_open_ring(struct ring *ring, struct perf_event_attr *attr)
         return (int)request.result;
     *ring = (struct ring){.control = as_pointer((uintptr_t)request.result),
                           .data = as_pointer((uintptr_t)request.result + memory_page_size),
-                          .words = memory_page_size / sizeof(uint64_t),
+                          .words = size / sizeof(uint64_t),
                           .sample_type = attr->sample_type,
                           .period = attr->sample_period};
     return 0;
@@ -80,7 +86,7 @@ int sampler_open_ring(struct ring *ring, struct perf_event_attr *attr)
 void sampler_close_ring(struct ring *ring)
 {
     if (ring->control)
-        sys_call(SYS_munmap, ring->control, 2 * memory_page_size);
+        sys_call(SYS_munmap, ring->control, memory_page_size + ring->words * sizeof *ring->data);
     ring->control = NULL;
 }
 
@@ -218,7 +224,8 @@ static void start_cpu(struct thread *thread, bool at_once)
 static void start_others(struct thread *thread)
 {
     for (size_t i = 0; i < plan.sampled_count; i++) {
-        if ((int)i == plan.cpu || plan.sampled[i].described.cause)
+        if ((int)i == plan.cpu || plan.sampled[i].described.cause ||
+            plan.sampled[i].described.flags & EVENT_WALL)
             continue;
         int error = sampler_open_ring(&thread->sampler.rings[i], &plan.sampled[i].attr);
         if (error)

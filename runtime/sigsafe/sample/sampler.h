@@ -7,6 +7,7 @@
 
 /* Opens a sampling event on the calling thread, into a ring. Returns 0 or a negative errno. */
 int sampler_open_ring(struct ring *ring, struct perf_event_attr *attr);
+int sampler_open_sized_ring(struct ring *ring, struct perf_event_attr *attr, size_t size);
 void sampler_close_ring(struct ring *ring);
 
 /* Starts the best sources that are safe here, and records the choice. "cpu" begins on the timer,

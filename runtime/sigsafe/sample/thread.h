@@ -9,6 +9,7 @@
 #include "runtime/sigsafe/sample/pace.h"
 #include "runtime/sigsafe/sample/plan.h"
 #include "runtime/sigsafe/sample/ring.h"
+#include "runtime/sigsafe/sched/state.h"
 #include "runtime/sigsafe/signals/mask.h"
 #include "runtime/sigsafe/signals/stack.h"
 #include "runtime/sigsafe/store/stream.h"
@@ -68,6 +69,7 @@ struct thread {
     uint64_t snapshot_time;
     uint64_t signals_taken;
 
+    struct sched_state sched;
     struct signal_stacks stacks;
     struct stream stream;
     struct sampler sampler;
@@ -80,6 +82,8 @@ struct thread {
 
     /* User frames go after the room for kernel frames, and may be followed by marks. */
     uintptr_t frames[RING_MAX_KERNEL_FRAMES + SETTINGS_MAX_STACK + 1 + REGION_MAX_MARKS];
+
+    struct wall_account wall;
 };
 
 /* NULL on a thread that is not being measured. */

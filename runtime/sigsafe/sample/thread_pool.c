@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/memory.h"
 
 enum {
@@ -44,12 +45,20 @@ static struct thread *make(void)
     return thread;
 }
 
-struct thread *thread_pool_take(void)
+static struct thread *take(void)
 {
     for (uint64_t list = free_list; first_of(list);)
         if (replace_first(&list, first_of(list)->next_free))
             return first_of(list);
     return make();
+}
+
+struct thread *thread_pool_take(void)
+{
+    struct thread *thread = take();
+    if (thread && plan.has_wall)
+        thread->wall.made = clock_monotonic();
+    return thread;
 }
 
 void thread_pool_give(struct thread *thread)

@@ -156,6 +156,12 @@ static const struct frame_entry *find_entry(const struct module *module, uintptr
     return low ? &table->entries[low - 1] : NULL;
 }
 
+uintptr_t rule_decode_function(const struct module *module, uintptr_t address)
+{
+    const struct frame_entry *entry = find_entry(module, address);
+    return entry ? module->frame_table + (uintptr_t)(intptr_t)entry->start : 0;
+}
+
 /* Where a value of the caller's came from; caller_sp is 0 when that is the value asked about. */
 static struct place place_of(const struct trial *trial, unw_word_t value, unw_word_t caller_sp)
 {

@@ -24,6 +24,9 @@ extern THREAD_LOCAL bool rule_decode_is_active;
 /* Allocates, so no handler may call it. Returns false on failure. */
 bool rule_decode_init(const struct libunwind *library);
 
+/* Where the function that holds an address starts, if the address has a table; else any or 0. */
+uintptr_t rule_decode_function(const struct module *module, uintptr_t address);
+
 /* Works out the rule for an address. One thread at a time, with signals blocked. Returns false,
  * with a rule that is not to be kept, while libunwind is not loaded. */
 bool rule_decode(const struct module *module, uintptr_t address, struct rule *rule);

@@ -24,12 +24,14 @@ struct walk {
     bool sp_is_least;          /* the callee's frame may go on above sp */
     struct range readable;
     struct range stack;
+    struct unwind_copy *copy;
+    uintptr_t shift;
 };
 
-static uintptr_t word_at(uintptr_t address)
+static uintptr_t word_at(const struct walk *walk, uintptr_t address)
 {
     uintptr_t word;
-    memcpy(&word, as_pointer(address), sizeof word);
+    memcpy(&word, as_pointer(address + walk->shift), sizeof word);
     return word;
 }
 
@@ -40,6 +42,12 @@ static bool reach(struct walk *walk, uintptr_t address, size_t size)
         return true;
     if (address >= ADDRESS_END || size > LARGEST_FRAME)
         return false;
+    if (walk->copy) {
+        walk->copy->fetch(walk->copy, address);
+        walk->readable = walk->copy->held;
+        walk->shift = walk->copy->shift;
+        return range_holds(walk->readable, address, size);
+    }
     struct range blocks = {align_down(address, MEMORY_BLOCK),
                            align_up(address + size, MEMORY_BLOCK)};
     for (uintptr_t block = blocks.start; block < blocks.end; block += MEMORY_BLOCK)
@@ -86,10 +94,10 @@ static inline int step_plain(struct walk *walk, const struct rule *rule)
     if (!range_holds(walk->readable, sp - size, size) && !reach(walk, sp - size, size))
         return MARK_CUT_BAD_READ;
     if (rule->fp.load)
-        walk->fp = word_at(sp + (uintptr_t)(intptr_t)rule->fp.offset);
+        walk->fp = word_at(walk, sp + (uintptr_t)(intptr_t)rule->fp.offset);
     if (rule->aux.load)
-        walk->aux = word_at(sp + (uintptr_t)(intptr_t)rule->aux.offset);
-    return enter_caller(walk, sp, word_at(sp + (uintptr_t)(intptr_t)rule->pc.offset));
+        walk->aux = word_at(walk, sp + (uintptr_t)(intptr_t)rule->aux.offset);
+    return enter_caller(walk, sp, word_at(walk, sp + (uintptr_t)(intptr_t)rule->pc.offset));
 }
 
 static int evaluate(struct walk *walk, struct place place, uintptr_t caller_sp, uintptr_t *value)
@@ -111,7 +119,7 @@ static int evaluate(struct walk *walk, struct place place, uintptr_t caller_sp, 
         return STEPPED;
     if (!reach(walk, *value, WORD))
         return MARK_CUT_BAD_READ;
-    *value = word_at(*value);
+    *value = word_at(walk, *value);
     return STEPPED;
 }
 
@@ -139,11 +147,11 @@ static int step_signal(struct walk *walk)
     uintptr_t context = walk->sp + ARCH_SIGNAL_CONTEXT + offsetof(ucontext_t, uc_mcontext);
     if (context % WORD || !reach(walk, context, (size_t)(ARCH_REGISTERS + 3) * WORD))
         return MARK_CUT_BAD_READ;
-    enter_context(walk, as_pointer(context));
+    enter_context(walk, as_pointer(context + walk->shift));
     return STEPPED;
 }
 
-static bool is_return_address(uintptr_t address)
+bool unwind_is_return_address(uintptr_t address)
 {
     const struct module *module = module_find(address);
     return module &&
@@ -155,9 +163,9 @@ static bool is_return_address(uintptr_t address)
 static bool step_from_stub(struct walk *walk)
 {
     if (!module_find(walk->pc) || !reach(walk, walk->sp, WORD) ||
-        !is_return_address(word_at(walk->sp)))
+        !unwind_is_return_address(word_at(walk, walk->sp)))
         return false;
-    enter_caller(walk, walk->sp + WORD, word_at(walk->sp));
+    enter_caller(walk, walk->sp + WORD, word_at(walk, walk->sp));
     return true;
 }
 
@@ -178,11 +186,11 @@ static bool step_by_link(struct walk *walk)
 {
     struct rule scratch;
     uintptr_t link = arch_strip_pointer(walk->aux);
-    if (!is_return_address(link))
+    if (!unwind_is_return_address(link))
         return false;
     bool is_stub = is_in_linker_stub(walk->pc);
     bool is_recorded = reach(walk, walk->fp, (size_t)2 * WORD) &&
-                       arch_strip_pointer(word_at(walk->fp + WORD)) == link;
+                       arch_strip_pointer(word_at(walk, walk->fp + WORD)) == link;
     if (!is_stub && (is_recorded || rule_cache_find(link - 1, &scratch)->kind == RULE_NO_TABLE))
         return false;
     enter_caller(walk, walk->sp, link);
@@ -198,9 +206,9 @@ static int step_frame_pointer(struct walk *walk)
     if (record % WORD || record - walk->sp > LARGEST_FRAME ||
         !reach(walk, record, (size_t)2 * WORD))
         return MARK_CUT_NO_TABLE;
-    walk->fp = word_at(record);
+    walk->fp = word_at(walk, record);
     walk->aux = 0;
-    int outcome = enter_caller(walk, record + (size_t)2 * WORD, word_at(record + WORD));
+    int outcome = enter_caller(walk, record + (size_t)2 * WORD, word_at(walk, record + WORD));
     walk->by_frame_pointer = walk->sp_is_least = true;
     /* A wild frame pointer often finds a zero, or another address on the stack. */
     bool believable = outcome == STEPPED ? !range_holds(walk->stack, walk->pc, 1) : !walk->fp;
@@ -229,14 +237,21 @@ static inline int step(struct walk *walk, const struct rule *rule)
 
 size_t unwind(const struct unwind_request *request, uintptr_t *frames)
 {
-    struct walk walk = {.stack = request->stack};
+    struct walk walk = {.stack = request->stack, .copy = request->copy};
     enter_context(&walk, request->context);
-    if (range_holds(walk.stack, walk.sp - ARCH_RED_ZONE, 1))
+    if (walk.copy) {
+        walk.readable = walk.copy->held;
+        walk.shift = walk.copy->shift;
+    } else if (range_holds(walk.stack, walk.sp - ARCH_RED_ZONE, 1))
         walk.readable = (struct range){walk.sp - ARCH_RED_ZONE, walk.stack.end};
 
     struct rule scratch;
     size_t depth = 0;
     int outcome = STEPPED;
+    if (walk.copy && walk.copy->starts_at_record) {
+        frames[depth++] = walk.pc;
+        outcome = step_frame_pointer(&walk);
+    }
     while (outcome == STEPPED) {
         if (walk.pc < MEMORY_BLOCK || walk.pc >= ADDRESS_END) {
             outcome = walk.by_frame_pointer ? MARK_CUT_NO_TABLE : MARK_CUT_BAD_READ;
@@ -251,5 +266,10 @@ size_t unwind(const struct unwind_request *request, uintptr_t *frames)
     }
     if (outcome != REACHED_ROOT)
         frames[depth++] = (uintptr_t)outcome;
+    if (walk.copy) {
+        walk.copy->pc = walk.pc;
+        walk.copy->sp = walk.sp;
+        walk.copy->fp = walk.fp;
+    }
     return depth;
 }

@@ -6,15 +6,28 @@
 
 #include "runtime/sigsafe/common.h"
 
+/* For the stack of another thread, which is read only through a copy of a part of it. */
+struct unwind_copy {
+    void (*fetch)(struct unwind_copy *copy, uintptr_t address); /* makes held begin there */
+    struct range held;
+    uintptr_t shift;       /* from an address that is held to its copy */
+    bool starts_at_record; /* the first step follows the frame pointer */
+    uintptr_t pc, sp, fp;  /* left by the walk: the frame at which it stopped */
+};
+
 struct unwind_request {
     const mcontext_t *context;
     struct range stack; /* the thread's own, up to its first frame; others are probed by the page */
     bool frame_pointers_only;
     size_t max_depth;
+    struct unwind_copy *copy; /* or NULL */
 };
 
 /* Writes the frames, leaf first, and returns how many. Callers' addresses are moved back into their
  * calls. A stack that ends early gets a MARK_CUT_* as one more frame, so leave room for it. */
 size_t unwind(const struct unwind_request *request, uintptr_t *frames);
+
+/* Whether a call instruction of a loaded module ends at this address. */
+bool unwind_is_return_address(uintptr_t address);
 
 #endif

@@ -1,0 +1,182 @@
+#include "runtime/wall/sleeper.h"
+
+#include <fcntl.h>
+#include <sys/uio.h>
+
+#include "runtime/sigsafe/arch/arch.h"
+#include "runtime/sigsafe/kernel/clock.h"
+#include "runtime/sigsafe/kernel/descriptor.h"
+#include "runtime/sigsafe/kernel/memory.h"
+#include "runtime/sigsafe/unwind/unwind.h"
+#include "runtime/wall/frame_record.h"
+
+enum {
+    WINDOW = 16 << 10,
+    LOST = 8, /* stands for a register that the kernel does not tell; no step can succeed by it */
+    MOST_TRIALS = 64,
+    DEEPEST_SEARCH = 1 << 20,
+};
+
+struct copy {
+    struct unwind_copy shared; /* first: fetch is given a pointer to it */
+    const struct sleeper *sleeper;
+    bool has_run, is_refused;
+};
+
+static atomic_int unloading, walking;
+static char window[WINDOW] __attribute__((aligned(16)));
+
+/* Returns how many bytes could be read. The pid is our own tid, as the main thread may be gone. */
+static long read_memory(uintptr_t address, size_t size)
+{
+    struct iovec to = {window, size}, from = {as_pointer(address), size};
+    long length = sys_call(SYS_process_vm_readv, sys_call(SYS_gettid), &to, 1, &from, 1, 0);
+    if (length != -EPERM && length != -ENOSYS)
+        return MAX(length, 0);
+    int fd = descriptor_open(
+        SYS_REQUEST(SYS_openat, AT_FDCWD, "/proc/thread-self/mem", O_RDONLY | O_CLOEXEC));
+    if (fd < 0)
+        return fd;
+    length = sys_call(SYS_pread64, fd, window, size, address);
+    descriptor_close(fd);
+    return MAX(length, 0);
+}
+
+static void fetch(struct unwind_copy *shared, uintptr_t address)
+{
+    struct copy *copy = (struct copy *)shared;
+    const struct sleeper *sleeper = copy->sleeper;
+    uint64_t cpu = 0;
+    address = align_down(address, sizeof(uintptr_t));
+    size_t size = WINDOW;
+    if (range_holds(sleeper->stack, address, 1))
+        size = MIN(size, align_up(sleeper->stack.end, MEMORY_BLOCK) - address);
+    long length = copy->has_run ? 0 : read_memory(address, size);
+    copy->is_refused |= length < 0;
+    copy->has_run |= !clock_cpu(clock_of_thread(sleeper->tid), &cpu) || cpu != sleeper->cpu;
+    shared->held = (struct range){address, address + (copy->has_run ? 0 : (size_t)MAX(length, 0))};
+    shared->shift = (uintptr_t)window - address;
+}
+
+static bool read_words(struct copy *copy, uintptr_t address, uintptr_t words[2])
+{
+    if (!range_holds(copy->shared.held, address, 2 * sizeof *words))
+        fetch(&copy->shared, address);
+    if (!range_holds(copy->shared.held, address, 2 * sizeof *words))
+        return false;
+    memcpy(words, as_pointer(address + copy->shared.shift), 2 * sizeof *words);
+    return true;
+}
+
+/* Where a walk begins, or where it stopped. */
+struct position {
+    uintptr_t pc, sp, fp;
+};
+
+static size_t walk_from(struct copy *copy, struct position position, uintptr_t *frames, size_t room)
+{
+    mcontext_t context;
+    arch_make_context(&context, position.pc, position.sp, position.fp, LOST);
+    return unwind(&(struct unwind_request){.context = &context,
+                                           .stack = copy->sleeper->stack,
+                                           .max_depth = room,
+                                           .copy = &copy->shared},
+                  frames);
+}
+
+static bool is_cut(const uintptr_t *frames, size_t depth)
+{
+    uintptr_t last = frames[depth - 1];
+    return last == MARK_CUT_BAD_READ || last == MARK_CUT_NO_TABLE || last == MARK_CUT_RULE;
+}
+
+/* Looks up the stack for the frame record of the function at which a walk stopped, and walks on
+ * from it. A record must be vouched for by its call, or else lead to the root. Returns 0 if none
+ * is.
+ */
+static size_t walk_on(struct copy *copy, struct position stop, uintptr_t *frames, size_t room)
+{
+    struct frame_search search = frame_search_begin(stop.pc, stop.sp);
+    uintptr_t end = range_holds(copy->sleeper->stack, stop.sp, 1) ? copy->sleeper->stack.end
+                                                                  : stop.sp + DEEPEST_SEARCH;
+    uintptr_t words[2];
+    unsigned trials = 0;
+    for (uintptr_t at = search.lowest; at < MIN(end, stop.sp + DEEPEST_SEARCH) &&
+                                       trials < MOST_TRIALS && read_words(copy, at, words);
+         at += sizeof *words) {
+        enum likeness likeness = frame_search_weigh(&search, at, words);
+        if (likeness == RECORD_UNLIKE)
+            continue;
+        trials++;
+        size_t depth = walk_from(copy, (struct position){stop.pc, stop.sp, at}, frames, room);
+        if (likeness == RECORD_CERTAIN || frames[depth - 1] == MARK_CUT_DEPTH ||
+            frame_is_root(frames[depth - 1]))
+            return depth;
+    }
+    return 0;
+}
+
+/* Only where a call pushes nothing: the innermost function has no frame, and so the record that is
+ * found is its caller's, which must be told by the call that led to it. */
+static size_t name_lost_caller(uintptr_t *frames, size_t depth)
+{
+    memmove(frames + 2, frames + 1, (depth - 1) * sizeof *frames);
+    frames[1] = frame_callee(frames[2] + 1);
+    return depth + 1;
+}
+
+static size_t walk(struct copy *copy, uintptr_t *frames)
+{
+    const struct sleeper *sleeper = copy->sleeper;
+    size_t room = plan.max_stack;
+    size_t depth = walk_from(copy, (struct position){sleeper->pc, sleeper->sp, LOST}, frames, room);
+    if (depth < 2 || !is_cut(frames, depth) || copy->shared.fp != LOST)
+        return depth;
+    size_t kept = depth - 2;
+    bool lacks_link = !ARCH_CALL_PUSHES && copy->shared.pc == LOST - 1 && room > 2;
+    struct position stop = {frames[kept], copy->shared.sp, LOST};
+    copy->shared.starts_at_record = lacks_link;
+    size_t more = walk_on(copy, stop, frames + kept, room - kept - lacks_link);
+    if (more > 1)
+        return kept + (lacks_link ? name_lost_caller(frames + kept, more) : more);
+    frames[kept] = stop.pc;
+    frames[kept + 1] = MARK_CUT_RULE;
+    return depth;
+}
+
+size_t sleeper_walk(const struct sleeper *sleeper, uintptr_t *frames)
+{
+    struct copy copy = {.shared = {.fetch = fetch}, .sleeper = sleeper};
+    size_t depth = 0;
+    frames[depth++] = sleeper->pc;
+    frames[depth++] = MARK_CUT_NOT_WALKED;
+    if (plan.call_graph == CALL_GRAPH_NONE)
+        return depth;
+    fetch(&copy.shared, sleeper->sp - ARCH_RED_ZONE);
+    if (copy.is_refused) {
+        frames[depth - 1] = MARK_CUT_NO_ACCESS;
+        return depth;
+    }
+    walking++; /* Sequentially consistent: we see the unloading, or it waits for us. */
+    depth = unloading || copy.has_run ? 0 : walk(&copy, frames);
+    walking--;
+    return !depth || copy.has_run || frames[depth - 1] == MARK_CUT_BUSY ? 0 : depth;
+}
+
+void sleeper_before_unload(void)
+{
+    unloading++;
+    while (walking)
+        sys_await_zero(&walking);
+}
+
+void sleeper_after_unload(void)
+{
+    if (unloading > 0) /* not in a child that a destructor has forked */
+        unloading--;
+}
+
+void sleeper_after_fork(void)
+{
+    unloading = walking = 0;
+}
