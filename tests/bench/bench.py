@@ -138,6 +138,29 @@ def report():
     show("text report, clang++", "ms", 1e3, took.pop("ours"), took, 1 / 5, "perf")
 
 
+def big_report():
+    def cost(name):
+        """Seconds, and the peak of resident bytes."""
+        start = time.perf_counter()
+        with subprocess.Popen([TOOL, "report", name], stdout=subprocess.DEVNULL) as tool:
+            _, tool.returncode, usage = os.wait4(tool.pid, 0)
+        assert tool.returncode == 0
+        return time.perf_counter() - start, usage.ru_maxrss * 1024
+
+    library = run(ALONE, "g++", "-print-file-name=libstdc++.so").stdout.strip()
+    for shape, nodes_a_sample in ("few nodes", 0.02), ("many nodes", 0.6):
+        for name, samples in ("small.pmu", 10**6), ("large.pmu", 10**7):
+            with open(name, "wb") as file:
+                sizes = [str(samples), str(int(samples * nodes_a_sample))]
+                subprocess.run([BUILD / "tests/bench/made_up", *sizes, library], stdout=file,
+                               check=True)
+        took = interleaved(5, small=lambda: cost("small.pmu"), large=lambda: cost("large.pmu"))
+        for i, (unit, scale, target) in enumerate([("s", 1, 2), ("MB", 1e-6, 500)]):
+            show(f"report of 10 million made-up samples, {shape}", unit, scale,
+                 [each[i] for each in took["large"]],
+                 {"10 × 1M": [10 * each[i] for each in took["small"]]}, target)
+
+
 def memory():
     def added(way, count, seconds):
         return [float(run(way, THREADS, "live", count, seconds).stdout) -
@@ -149,7 +172,7 @@ def memory():
          less(added(SHIM, "200", "0.02"), one), {}, 32)
 
 
-ROWS = [stall, start, threads, size, roots, report, memory]
+ROWS = [stall, start, threads, size, roots, report, big_report, memory]
 
 with tempfile.TemporaryDirectory(prefix="pmushim-bench-") as folder:
     os.chdir(folder)
