@@ -49,6 +49,15 @@ static bool starts_entry(struct span line)
            (span_take(&rest, ":") && setting_find(word) != SETTING_IDS);
 }
 
+/* A label looks like an entry. One that has a setting's name must be indented more to be a label.
+ */
+static bool continues_labels(struct span first, struct span line, bool is_deeper)
+{
+    return setting_find(span_first(first, span_word(first))) == SETTING_LABELS &&
+           line.at[0] != '[' &&
+           (is_deeper || setting_find(span_first(line, span_word(line))) == SETTING_IDS);
+}
+
 /* Returns what joins a continuation to this line, or NULL if it takes none. */
 static const char *joiner(struct span line)
 {
@@ -66,6 +75,7 @@ struct span ini_lines_next(struct ini_lines *lines)
     bool indented = false;
     struct span first = take_line(lines, &indented);
     const char *glue = joiner(first);
+    bool first_indented = indented;
     size_t size = 0;
 
     lines->number = lines->taken;
@@ -79,7 +89,9 @@ struct span ini_lines_next(struct ini_lines *lines)
             break;
         if (last == '\\' && size > 1)
             size--;
-        else if (starts_entry(piece) || !(indented || last == ','))
+        else if (!(indented || last == ',') ||
+                 (starts_entry(piece) &&
+                  !continues_labels(first, piece, indented && !first_indented)))
             break;
         else if (!strchr(",=:", last))
             lines->joined[size++] = *glue;

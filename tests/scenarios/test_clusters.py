@@ -202,3 +202,12 @@ def test_each_way_to_launch_gives_one_run(user_box, launcher):
         assert len(runs(box)) == count
         [job] = box.report().json["jobs"]
         assert (job["size"], ranks_of(job)) == (3, [0, 1, 2])
+
+
+@pytest.mark.parametrize("text", ["labels = app=web,source=git,zone=eu\nfreq = 99",
+                                  "labels = app = web,\n    source = git,\n    zone = eu\nfreq = 99",
+                                  "labels =\n  app=web\n  source=git\n  zone=\"eu\"\nfreq = 99",
+                                  "  labels = app=web, source=git,\n  zone=eu\n  freq = 99"])
+def test_labels_may_go_on_in_the_next_line(one_box, text):
+    one_box.check(one_box.pmushim, "record", "--config", one_box.write("my.ini", text), "true")
+    assert one_box.report().processes[0]["labels"] == dict(app="web", source="git", zone="eu")
