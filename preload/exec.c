@@ -10,6 +10,7 @@
 #include "preload/raw.h"
 #include "runtime/launch.h"
 #include "runtime/libc.h"
+#include "runtime/process.h"
 
 DECLARE_NEXT(execve);
 DECLARE_NEXT(execvpe);
@@ -156,7 +157,9 @@ EXPORT int system(const char *command)
 EXPORT FILE *popen(const char *command, const char *mode)
 {
     struct launch_loan loan = launch_begin();
+    process_set_spawning(true); /* it forks, before glibc 2.29 */
     FILE *pipe = NEXT(popen)(command, mode);
+    process_set_spawning(false);
     launch_end(&loan);
     return pipe;
 }

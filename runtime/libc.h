@@ -9,6 +9,16 @@
 /* Where the kernel put argc, which the arguments and the environment follow. */
 long *libc_first_stack(void);
 
+/* For a destructor of a key: musl runs those on the stack as asynchronous cancellation left it. */
+#ifdef __x86_64__
+#define LIBC_MAY_MISALIGN __attribute__((force_align_arg_pointer))
+#else
+#define LIBC_MAY_MISALIGN
+#endif
+
+/* The end of the stack of a thread that has just started, or a little above its outermost frame. */
+uintptr_t libc_stack_top(void);
+
 /* Has a function called by exit, after every destructor, and by quick_exit. Call it once, from the
  * shim's constructor. */
 void libc_at_exit(void (*function)(void));

@@ -43,6 +43,7 @@ static struct settings settings;
 static struct event_list counted, sampled;
 static const struct problem_sink problems = {description_add_problem, NULL};
 static THREAD_LOCAL int fork_depth;
+static THREAD_LOCAL bool is_spawning;
 
 static void begin_profile(uint32_t flags)
 {
@@ -75,7 +76,8 @@ static void load_libraries(void)
                         (plan.call_graph == CALL_GRAPH_DWARF || plan.call_graph == CALL_GRAPH_LBR);
     if (needs_tables && !unwinder_load())
         description_store_problem("libunwind could not be loaded, so stacks follow frame pointers "
-                                  "only; install libunwind8");
+                                  "only; keep pmushim-lib/ beside libpmushim.so, or install "
+                                  "libunwind8");
 }
 
 static void start_measuring(char *const *envp)
@@ -133,8 +135,15 @@ void process_start(void)
 /* Only after libc's own fork is it safe to start a thread. */
 static void after_whole_fork_in_child(void)
 {
+    if (is_spawning)
+        return;
     process_after_fork_in_child();
     watcher_start();
+}
+
+void process_set_spawning(bool spawning)
+{
+    is_spawning = spawning;
 }
 
 void process_watch_forks(void)

@@ -36,6 +36,9 @@ void process_cancel_exit(void);
  * of the host's. */
 void process_watch_forks(void);
 
+/* While set, a child that this thread forks will only exec, and so is left alone. */
+void process_set_spawning(bool spawning);
+
 /* The fork handlers. Calls that bypass libc's list, such as _Fork and clone, must run them too. */
 void process_before_fork(void);
 void process_after_fork_in_parent(void);

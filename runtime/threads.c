@@ -16,7 +16,7 @@
 #include "runtime/watcher.h"
 
 enum {
-    STACK_MARGIN = 8 << 10, /* of a stack's size, what may lie above pthread_self */
+    STACK_MARGIN = 8 << 10, /* of a stack's size, what may lie above libc_stack_top */
     /* At a period this much shorter than a tick, the timer would blur the start of the program. */
     FINE_PERIODS_PER_TICK = 8,
 };
@@ -77,7 +77,7 @@ static void end(void)
 }
 
 /* libc calls the destructors of keys in rounds. By asking for more, ours comes after the host's. */
-static void on_thread_exit(void *value)
+static LIBC_MAY_MISALIGN void on_thread_exit(void *value)
 {
     struct thread *thread = value;
     if (thread == this_thread && ++thread->exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS)
@@ -93,10 +93,9 @@ void threads_end_by_hand(void)
         end();
 }
 
-/* libc keeps a thread's descriptor at the top of its stack. */
 static struct range own_stack(size_t size)
 {
-    uintptr_t top = (uintptr_t)pthread_self();
+    uintptr_t top = libc_stack_top();
     return (struct range){top - MAX(minus_or_zero(size, STACK_MARGIN), STACK_MARGIN), top};
 }
 

@@ -25,11 +25,16 @@ rm -rf "$bundle"
 mkdir -p "$bundle/include"
 cp -r "$build"/{libpmushim.so,pmushim,pmushim-lib} "$toolchain/licenses" "$bundle"
 cp include/pmushim.h "$bundle/include"
+cp LICENSE "$bundle"
 cp docs/containers.md "$bundle/README.md"
 strip --strip-debug "$bundle"/{libpmushim.so,pmushim}
 patchelf --set-rpath "\$ORIGIN/pmushim-lib" "$bundle/pmushim"
 carry_needs "$bundle/pmushim"
 carry "$(patchelf --print-soname "$toolchain/lib/libcapstone.so")" # loaded on demand
+
+for terminal in linux screen{,-256color} tmux{,-256color} vt{100,220} xterm{,-256color}; do
+    install -D -m 644 "$toolchain"/share/terminfo/*/"$terminal" "$private/terminfo/${terminal::1}/$terminal"
+done
 
 chmod -R a+rX,go-w "$bundle"
 rm -rf "$3"

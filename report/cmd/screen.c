@@ -9,11 +9,33 @@
 #define NCURSES_NOMACROS
 #include <curses.h>
 
+#include "report/cmd/setup.h"
+#include "report/util/memory.h"
+
+#define FOLDERS_VARIABLE "TERMINFO_DIRS"
+#define USUAL_FOLDERS "/etc/terminfo:/lib/terminfo:/usr/share/terminfo:"
+
 enum { ESCAPE = 033, DELETE = 0177, REDRAW = 'L' & 037, ESCAPE_DELAY_MS = 50 };
 enum { PAIR_HOT = 1, PAIR_WARM, PAIR_WARNING, PAIR_HEADING };
 
 static SCREEN *terminal;
 static bool colour;
+
+/* The bundle's ncurses knows none of the usual folders, and an image may have none of them. The
+ * variable is set only for a moment, so that no command of the user's inherits it. */
+static bool lend_terminfo(void)
+{
+    char shim[PATH_MAX];
+    if (getenv(FOLDERS_VARIABLE) || !shim_find(shim))
+        return false;
+    *strrchr(shim, '/') = '\0';
+
+    char *folders = memory_printf(USUAL_FOLDERS "%s/pmushim-lib/terminfo", shim);
+    bool lent = access(folders + strlen(USUAL_FOLDERS), F_OK) == 0 &&
+                setenv(FOLDERS_VARIABLE, folders, 1) == 0;
+    free(folders);
+    return lent;
+}
 
 const char *screen_obstacle(void)
 {
@@ -28,7 +50,10 @@ const char *screen_obstacle(void)
     int found;
     /* NOLINTNEXTLINE(readability-redundant-declaration): term.h would take over common words. */
     extern int setupterm(const char *, int, int *);
-    if (setupterm(name, STDOUT_FILENO, &found) != OK)
+    bool lent = lend_terminfo(), is_known = setupterm(name, STDOUT_FILENO, &found) == OK;
+    if (lent)
+        unsetenv(FOLDERS_VARIABLE);
+    if (!is_known)
         return "this machine does not know the terminal that TERM names; try TERM=xterm";
     return tigetstr("cup") ? NULL : "the terminal that TERM names cannot move its cursor";
 }
@@ -36,8 +61,11 @@ const char *screen_obstacle(void)
 void screen_open(void)
 {
     const char *no_colour = getenv("NO_COLOR");
+    bool lent = lend_terminfo();
 
     terminal = newterm(NULL, stdout, stdin);
+    if (lent)
+        unsetenv(FOLDERS_VARIABLE);
     cbreak();
     noecho();
     curs_set(0);

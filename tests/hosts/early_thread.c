@@ -15,7 +15,7 @@ static void before_constructors(void)
     early = start_thread(worker, NULL);
 }
 
-__attribute__((used, section(".preinit_array"))) static void (*hook)(void) = before_constructors;
+EARLIEST static void (*hook)(void) = before_constructors;
 
 int main(void)
 {

@@ -20,7 +20,7 @@ static void early(void)
     CHECK(pthread_atfork(prepare, resume, resume) == 0);
 }
 
-__attribute__((used, section(".preinit_array"))) static void (*hook)(void) = early;
+EARLIEST static void (*hook)(void) = early;
 
 static void child(int arg)
 {

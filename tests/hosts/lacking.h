@@ -18,6 +18,13 @@
 #define GLIBC_SINCE(minor) 0
 #endif
 
+/* For a pointer to a function that is to run before main, and as early as libc allows. */
+#if ON_MUSL
+#define EARLIEST __attribute__((used, section(".init_array")))
+#else
+#define EARLIEST __attribute__((used, section(".preinit_array")))
+#endif
+
 #if !ON_MUSL && !GLIBC_SINCE(27)
 #define memfd_create(...) (int)syscall(SYS_memfd_create, __VA_ARGS__)
 #endif

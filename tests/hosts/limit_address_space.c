@@ -10,13 +10,14 @@ static void *worker(void *arg)
 
 int main(void)
 {
-    /* libc keeps this thread's stack for the next. */
+    /* glibc keeps this thread's stack for the next. */
     join_thread(start_thread(idler, NULL));
     set_limit(RLIMIT_AS, 256 << 20);
     for (size_t size = 64 << 20; size >= 4096; size /= 2)
         while (mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
             ;
     burn_cpu(0.2);
-    join_thread(start_thread(worker, NULL));
+    if (!ON_MUSL)
+        join_thread(start_thread(worker, NULL));
     return ok();
 }

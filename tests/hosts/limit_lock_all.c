@@ -5,6 +5,8 @@
 int main(void)
 {
     struct rlimit limit;
+    if (!ON_MUSL && !GLIBC_SINCE(34) && geteuid() != 0)
+        skip("libdl and libpthread, which the shim needs here, may span 2 MiB each");
     CHECK(getrlimit(RLIMIT_MEMLOCK, &limit) == 0);
     if (limit.rlim_max < 8 << 20)
         skip("the locked-memory limit is below 8 MiB");

@@ -7,7 +7,7 @@ static void before_constructors(void)
     handle_all(count_signal, 0);
 }
 
-__attribute__((used, section(".preinit_array"))) static void (*hook)(void) = before_constructors;
+EARLIEST static void (*hook)(void) = before_constructors;
 
 int main(void)
 {

@@ -10,7 +10,8 @@ static void *worker(void *arg)
     size_t size;
     char name[16];
     CHECK(pthread_getattr_np(pthread_self(), &attr) == 0);
-    CHECK(pthread_attr_getstacksize(&attr, &size) == 0 && size == STACK);
+    CHECK(pthread_attr_getstacksize(&attr, &size) == 0 && size >= STACK);
+    CHECK(size - STACK < (ON_MUSL ? 4096 : 1)); /* musl adds the rest of a page */
     CHECK(pthread_setname_np(pthread_self(), "named") == 0);
     burn_cpu(0.2);
     CHECK(pthread_getname_np(pthread_self(), name, sizeof name) == 0 && !strcmp(name, "named"));

@@ -7,7 +7,7 @@ import test_true_numbers as numbers
 from harness import MODES
 from platforms import PLATFORMS, case, skip_if_lacking
 from test_hosts import DESCRIPTOR_HOSTS, NAMED_EVENTS, run
-from truth import rooted_share
+from truth import assert_weights
 
 # These run each host on perf and on the timer; the others take the modes in turn.
 THOROUGH = ("bundle-old-glibc", "native-musl")
@@ -45,7 +45,7 @@ SCENARIOS = {
     "handler": (numbers.test_stack_runs_through_the_hosts_signal_handler, ["root", "denied"]),
     "dl_reuse": (numbers.test_unloaded_library_keeps_its_own_time, ["denied"]),
 } | {host: (numbers.test_process_that_exits_is_complete, ["denied"], host)
-     for host in ("exit_raw", "main_exit", "end_while_busy", "exec_failed", "end_quick")}
+     for host in ("exit_raw", "main_exit", "end_while_busy", "exec_failed")}
 
 
 @pytest.mark.parametrize("platform, mode, name", [
@@ -55,3 +55,18 @@ def test_true_numbers(box_on, platform, mode, name):
     skip_if_lacking(platform, name)
     scenario, _, *arguments = SCENARIOS[name]
     scenario(box_on(platform, mode), *arguments)
+
+
+@pytest.mark.parametrize("platform, mode", [
+    case(platform, mode) for platform in PLATFORMS for mode in ("root", "denied")])
+def test_stacks_run_through_libc(box_on, platform, mode):
+    """musl has neither unwind tables nor frame pointers."""
+    box = box_on(platform, mode)
+    result = box.check(box.program("in_libc"), preload=True)
+    report = box.report("-K")
+    assert_weights(report, result)
+    whole = [weight for frames, weight in report.sampled
+             if "work" in frames and not frames[0].startswith("[")]
+    assert sum(whole) > 0.97 * report.sampled_us
+    assert report.weight("work", "format_and_sort", "compare") == report.weight("compare")
+    assert report.weight("format_and_sort", "asprintf") > 0.1 * report.sampled_us

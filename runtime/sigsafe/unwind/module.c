@@ -7,7 +7,7 @@
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/libc.h"
 
-enum { MAX_MODULES = 2048, GO_BUILD_ID_NOTE = 4 };
+enum { MAX_MODULES = 2048, MAX_TRIES = 3, GO_BUILD_ID_NOTE = 4 };
 
 /* struct dl_find_object, which the headers of a glibc before 2.35 lack. */
 struct found_object {
@@ -51,6 +51,7 @@ static void describe(struct module *module, const struct link_map *map, uintptr_
 {
     module->bias = map->l_addr;
     module->name = map->l_name;
+    module->dynamic = map->l_ld;
     module->segment_count = 0;
     module->flags = start == vdso_start ? MODULE_VDSO : 0;
     if (map->l_addr == main_program.dlpi_addr && !map->l_prev) {
@@ -76,20 +77,30 @@ static void describe(struct module *module, const struct link_map *map, uintptr_
         module->flags |= MODULE_SHIM;
 }
 
-/* What _dl_find_object does, by the list that the loader keeps for debuggers. */
+/* Stands in for _dl_find_object, by the list that the loader keeps for debuggers. It gives the
+ * nearest object, which need not hold the address, and reads nothing of the object itself. Another
+ * thread may unlink and free any entry meanwhile, so an entry counts only if its links still agree
+ * after it has been read. */
 static bool search_loader_list(uintptr_t address, struct found_object *found)
 {
-    const struct link_map *nearest = NULL;
-    for (const struct link_map *map = libc_loader()->r_map; map; map = map->l_next)
-        if (map->l_addr <= address && (!nearest || map->l_addr > nearest->l_addr))
-            nearest = map;
-    if (!nearest)
-        return false;
-    struct module module;
-    describe(&module, nearest, nearest->l_addr);
-    *found = (struct found_object){
-        .start = nearest->l_addr, .map = nearest, .frame_table = module.frame_table};
-    return range_holds(module.range, address, 1);
+    const struct link_map *first = libc_loader()->r_map, *before = NULL;
+    int tries = 0;
+    *found = (struct found_object){0};
+    for (const struct link_map *map = first; map;) {
+        const struct link_map entry = *map;
+        atomic_thread_fence(memory_order_acquire); /* keeps those reads before these */
+        if (before && (before->l_next != map || map->l_prev != before)) {
+            *found = (struct found_object){0};
+            before = NULL;
+            map = ++tries < MAX_TRIES ? first : NULL;
+            continue;
+        }
+        if (entry.l_addr <= address && (!found->map || entry.l_addr > found->start))
+            *found = (struct found_object){.start = entry.l_addr, .map = map};
+        before = map;
+        map = entry.l_next;
+    }
+    return found->map;
 }
 
 static bool locate(uintptr_t address, struct found_object *found)
@@ -101,7 +112,8 @@ static bool matches(const struct module *module, const struct found_object *foun
 {
     /* Acquire: pairs with the store that ends add. */
     return atomic_load_explicit(&module->map, memory_order_acquire) == found->map &&
-           module->bias == found->map->l_addr && module->frame_table == found->frame_table &&
+           module->bias == found->map->l_addr && module->dynamic == found->map->l_ld &&
+           (!find_object || module->frame_table == found->frame_table) &&
            module->name == found->map->l_name;
 }
 
@@ -118,7 +130,9 @@ static struct module *add(const struct found_object *found)
     struct module *module = modules;
     while (module < modules + module_count && module->map)
         module++;
-    if (module == modules + MAX_MODULES)
+    /* The loader unmaps an object before it takes it off the list. */
+    bool is_gone = !find_object && found->start && memory_is_bad(as_pointer(found->start), 1);
+    if (module == modules + MAX_MODULES || is_gone)
         return NULL;
     describe(module, found->map, found->start);
     if (!module->segment_count)
@@ -143,7 +157,7 @@ struct module *module_find(uintptr_t address)
             module = add(&found);
         lock_give(&lock);
     }
-    return module;
+    return find_object || (module && range_holds(module->range, address, 1)) ? module : NULL;
 }
 
 bool module_forget_unloaded(void)

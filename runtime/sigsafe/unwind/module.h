@@ -11,6 +11,7 @@ struct module {
     struct range range;
     uintptr_t bias;
     uintptr_t frame_table; /* its .eh_frame_hdr, or 0 */
+    const void *dynamic;
     const ElfW(Phdr) * segments;
     size_t segment_count;
     const char *name;

@@ -1,6 +1,7 @@
 #include "runtime/sigsafe/unwind/rule_cache.h"
 
 #include "runtime/sigsafe/kernel/lock.h"
+#include "runtime/sigsafe/unwind/read_ahead.h"
 #include "runtime/sigsafe/unwind/rule_decode.h"
 
 enum { INDEX_BITS = 13 };
@@ -32,14 +33,23 @@ static uint16_t intern(const struct rule *rule)
     return by_content[slot];
 }
 
+static bool make_rule(const struct module *module, uintptr_t address, struct rule *rule)
+{
+    if (!(address & RULE_FROM_CODE))
+        return rule_decode(module, address, rule);
+    address &= ~RULE_FROM_CODE;
+    *rule = read_ahead(module_segment_at(module, address, 1, PF_R | PF_X), address);
+    return true;
+}
+
 const struct rule *rule_cache_fill(uintptr_t address, struct rule *scratch)
 {
     /* Generated code is not cached: a library may be loaded where it was. */
-    const struct module *module = module_find(address);
+    const struct module *module = module_find(address & ~RULE_FROM_CODE);
     *scratch = (struct rule){.kind = module ? RULE_BUSY : RULE_NO_TABLE};
     if (!module || !(forking || lock_take(&lock)))
         return scratch;
-    bool lasting = rule_decode(module, address, scratch);
+    bool lasting = make_rule(module, address, scratch);
     uint16_t index = lasting && address >> (64 - RULE_INDEX_BITS) == 0 ? intern(scratch) : 0;
     if (index)
         atomic_store_explicit(&rule_cache_entries[hash_to_bits(address, RULE_CACHE_BITS)],

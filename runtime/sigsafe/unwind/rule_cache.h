@@ -7,6 +7,9 @@
 
 enum { RULE_CACHE_BITS = 15, RULE_INDEX_BITS = 16, RULE_CAPACITY = 4096 };
 
+/* Added to an instruction's address, asks for the rule that read_ahead gives there. */
+#define RULE_FROM_CODE (UINT64_C(1) << 47)
+
 /* An entry is an address above a rule's index: one word, so that readers need no lock. */
 extern _Atomic uint64_t rule_cache_entries[1 << RULE_CACHE_BITS];
 extern struct rule rule_cache_rules[RULE_CAPACITY];
