@@ -120,9 +120,9 @@ struct format_header {
     struct format_usage usage; /* the whole image, with the threads that were never seen */
     struct format_overflow overflow; /* threads; their perf counts are in the THREAD_REST record */
     uint64_t drops[DROP_SLOTS];      /* by enum drop */
-    uint64_t image;                  /* random, and the same in each window's file of one image */
-    uint64_t paused;                 /* the length of the pauses that are over */
-    uint64_t paused_since;           /* when the present pause began, but at least 1; else 0 */
+    uint64_t image;        /* random; each further window's file of one image has the next number */
+    uint64_t paused;       /* the length of the pauses that are over */
+    uint64_t paused_since; /* when the present pause began, but at least 1; else 0 */
 };
 
 /* The whole of a ledger file: what the processes of one run on one host share. */

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "preload/raw.h"
+#include "runtime/sigsafe/kernel/apart.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 
 enum { RANGE_ONLY_MARKS = 1U << 2 }; /* CLOSE_RANGE_CLOEXEC */
@@ -24,6 +25,7 @@ static long close_by(long (*route)(int), int fd)
     if (is_ours(fd))
         descriptor_vacate(fd);
     long result = route(fd);
+    apart_await_copies();
     if (is_standard)
         descriptor_closed_standard();
     return result;

@@ -82,7 +82,9 @@ struct confinement_change confinement_begin(const struct sock_fprog *program, bo
                                             bool all_threads)
 {
     struct confinement_change change = {.all_threads = all_threads};
-    if (!process_is_ours() || !(is_strict || is_readable(program)))
+    /* A program that is passed over still makes calls of ours when it starts another. */
+    bool is_ours = process_is_ours();
+    if (!(is_ours || process_is_passed_over()) || !(is_strict || is_readable(program)))
         return change;
     if (all_threads)
         watcher_stop();
@@ -92,11 +94,13 @@ struct confinement_change confinement_begin(const struct sock_fprog *program, bo
         filter = is_strict ? copy_strict_mode() : filter_copy(program);
         lock_give(&lock);
     }
-    prepare_for(filter, all_threads);
+    if (is_ours)
+        prepare_for(filter, all_threads);
     signals_restore(mask);
+    bool may_sleep = filter_permits(SYS_REQUEST(SYS_clock_nanosleep, CLOCK_MONOTONIC));
     change.added = filter_add(filter, all_threads);
     if (all_threads)
-        sys_settle();
+        sys_settle(may_sleep);
     return change;
 }
 

@@ -47,6 +47,7 @@ static const struct filter_ban calls[] = {
     {{SYS_clone, {APART_CLONE_FLAGS & ~CLONE_VM}}, 0, CLONE_THREAD},
     {{SYS_CLOSE_RANGE, {BAD, 0}}, 0, 0},
     ANY(SYS_getdents64),
+    ANY(SYS_flock),
     ANY(SYS_pread64),
     ANY(SYS_process_vm_readv),
     {{SYS_prctl, {PR_SET_TIMERSLACK}}, 0, UINT32_MAX},

@@ -196,16 +196,19 @@ static void load_later_window(struct model *model, struct process *process,
     describe_more(model, process, profile);
 }
 
-/* images leads from the image of each profile so far to its process. */
+/* images leads from the image of each profile so far to its process. After a window that is gone, a
+ * process begins anew, so that the gap is no part of its time. */
 static void load_profile(struct model *model, struct map *images, const struct profile *profile)
 {
-    uint32_t fresh = (uint32_t)model->processes.count;
-    uint32_t index = map_intern(images, profile->header.image, fresh);
+    const struct format_header *header = &profile->header;
+    uint32_t index =
+        header->flags & PROCESS_CONTINUED ? map_find(images, header->image - 1) : NO_INDEX;
 
-    if (index != fresh && profile->header.flags & PROCESS_CONTINUED)
-        load_later_window(model, &model->processes.at[index], profile);
-    else
+    map_intern(images, header->image, index == NO_INDEX ? (uint32_t)model->processes.count : index);
+    if (index == NO_INDEX)
         load_process(model, profile);
+    else
+        load_later_window(model, &model->processes.at[index], profile);
 }
 
 static void add_threads(struct loader *loader, uint32_t index)

@@ -218,6 +218,21 @@ static size_t add_profiles(struct recording *recording, const char *folder, cons
     return recording->profiles.count - before;
 }
 
+/* Of the last profiles that were added. Under rotation, one image has many. */
+static size_t count_images(const struct recording *recording, size_t last)
+{
+    const struct profile *profiles = recording->profiles.at + recording->profiles.count - last;
+    struct map images = {0};
+    size_t count = 0;
+
+    for (size_t i = 0; i < last; i++)
+        map_intern(&images, profiles[i].header.image, 0);
+    for (size_t i = 0; i < last; i++)
+        count += map_find(&images, profiles[i].header.image - 1) == NO_INDEX;
+    map_free(&images);
+    return count;
+}
+
 static void add_strays(struct recording *recording, const struct run *run, const char *output)
 {
     struct path_list fallbacks = {0};
@@ -226,7 +241,8 @@ static void add_strays(struct recording *recording, const struct run *run, const
     VEC_EACH (fallback, &fallbacks) {
         char *folder = memory_printf("%s/%s", *fallback, run->name);
         bool read_already = !run->stray && folder_same(folder, run->folder);
-        size_t count = read_already ? 0 : add_profiles(recording, folder, output);
+        size_t count =
+            read_already ? 0 : count_images(recording, add_profiles(recording, folder, output));
         if (count)
             VEC_PUSH(&recording->notes,
                      memory_printf("%zu process%s could not write to %s; read from %s", count,

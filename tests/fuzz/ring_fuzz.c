@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 
     struct perf_event_mmap_page control = {.data_tail = start.tail * sizeof *data};
     control.data_head = control.data_tail + size + start.excess;
-    struct ring ring = {&control, data, WORDS, start.sample_type, 0};
+    struct ring ring = {&control, data, WORDS, start.sample_type, 0, 0};
     struct ring_record record;
     for (size_t taken = 0; ring_take(&ring, &record); taken++)
         if (taken == WORDS ||

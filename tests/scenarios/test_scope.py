@@ -101,3 +101,15 @@ def test_a_filter_that_matches_nothing_is_named(one_box):
 def test_mistakes(one_box, words, status, message):
     result = one_box.tool(*words)
     assert result.status == status and message in result.stderr
+
+
+@pytest.mark.parametrize("name", ["seccomp_inherited", "seccomp_later", "exec_every_way",
+                                  "spawn_children"])
+def test_a_program_that_is_left_out_is_not_harmed(one_box, name):
+    result = one_box.profile(one_box.program(name), PROGRAMS="nothing")
+    assert (result.status, result.stdout, result.stderr) == (0, "ok\n", "")
+    assert not one_box.output.exists()
+
+
+def test_a_program_that_is_left_out_may_forbid_our_calls(one_box):
+    assert one_box.profile(one_box.program("deny_perf"), "usage", "true", PROGRAMS="x").status == 0

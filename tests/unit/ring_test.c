@@ -20,7 +20,7 @@ static struct ring_record record;
 static struct ring ring_from(uint64_t word, uint64_t sample_type)
 {
     control.data_head = control.data_tail = word * 8;
-    return (struct ring){&control, data, WORDS, PERF_SAMPLE_IP | sample_type, 0};
+    return (struct ring){&control, data, WORDS, PERF_SAMPLE_IP | sample_type, 0, 0};
 }
 
 static void put(uint32_t type, uint64_t misc, const uint64_t *body, size_t words)

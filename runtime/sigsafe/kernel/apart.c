@@ -4,6 +4,7 @@
 
 #include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/kernel/filter.h"
+#include "runtime/sigsafe/kernel/signal_set.h"
 #include "runtime/sigsafe/kernel/sys.h"
 #include "runtime/sigsafe/kernel/usage.h"
 
@@ -16,6 +17,7 @@ THREAD_LOCAL bool apart_is_private;
 THREAD_LOCAL uint64_t apart_waits;
 
 static atomic_bool is_futile; /* the kernel has no close_range */
+static atomic_int copying;
 static struct format_overflow used;
 
 struct job {
@@ -26,7 +28,20 @@ struct job {
 
 bool apart_leave_table_from(unsigned first)
 {
-    return apart_is_private = sys_invoke(LEAVE_TABLE(first)) == 0;
+    copying++;
+    apart_is_private = sys_invoke(LEAVE_TABLE(first)) == 0;
+    copying--;
+    return apart_is_private;
+}
+
+void apart_await_copies(void)
+{
+    sys_await_zero(&copying);
+}
+
+void apart_after_fork(void)
+{
+    copying = 0;
 }
 
 static void work(void *argument)
@@ -46,7 +61,8 @@ static void work(void *argument)
 
 static bool is_permitted(void)
 {
-    return filter_permits(SYS_REQUEST(SYS_clone, APART_CLONE_FLAGS)) &&
+    return filter_permits(SYS_REQUEST(SYS_rt_sigprocmask, SIG_SETMASK)) &&
+           filter_permits(SYS_REQUEST(SYS_clone, APART_CLONE_FLAGS)) &&
            filter_permits(SYS_REQUEST(SYS_futex, 0, FUTEX_WAIT, 1)) &&
            filter_permits(SYS_REQUEST(SYS_exit)) && filter_permits(LEAVE_TABLE(0));
 }
@@ -55,9 +71,12 @@ void apart_run(void (*function)(void *), void *argument)
 {
     struct job job = {function, argument, false};
     if (apart_host_threads > 1 && !apart_is_private && !is_futile) {
+        /* Our handler lets some signals in. Here a frame would land on the other thread's stack. */
+        signal_set mask = signals_block();
         sys_enter();
         long waits = is_permitted() ? arch_call_in_thread(&job, work, APART_CLONE_FLAGS) : 0;
         sys_leave();
+        signals_restore(mask);
         apart_waits += (uint64_t)MAX(waits, 0);
     }
     if (!job.is_done)

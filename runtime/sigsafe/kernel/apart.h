@@ -8,7 +8,7 @@
 #include "include/format.h"
 #include "runtime/sigsafe/common.h"
 
-/* The table is shared until it is left, which costs nothing; a copy would hold the host's files. */
+/* The table is shared until it is left, which costs less than a copy of it all. */
 #define APART_CLONE_FLAGS                                                                          \
     (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |            \
      CLONE_UNTRACED | CLONE_CHILD_CLEARTID)
@@ -30,6 +30,12 @@ void apart_run(void (*function)(void *), void *argument);
 /* Gives a thread of ours a table of its own for good, with copies of only the descriptors below
  * first. Returns false if the kernel will not. */
 bool apart_leave_table_from(unsigned first);
+
+/* For after the host has closed a descriptor. Leaving the table copies its first few for a moment,
+ * and meanwhile their files keep their locks and their peers see no end. */
+void apart_await_copies(void);
+
+void apart_after_fork(void);
 
 /* Adds what the brief threads have used since the last call. */
 void apart_take_usage(struct format_usage *sum);

@@ -376,6 +376,7 @@ void descriptor_await_brief(void)
 
 void descriptor_after_fork(void)
 {
+    apart_after_fork();
     standard.closing = 0;
     standard.until = 0;
     if (table.count || table.brief) {

@@ -10,6 +10,9 @@
 
 enum { AWAIT_STEP_NS = 50000, AWAIT_STEPS = 2000 };
 
+/* Some seconds: a call that is still under way when the filter comes may kill the host. */
+enum { SETTLE_STEPS = 50000, SETTLE_SPINS = INT32_MAX };
+
 static atomic_int calls_under_way;
 
 /* Sequentially consistent, with filter_add: we see the new filter, or sys_settle sees us. */
@@ -32,9 +35,14 @@ long sys_invoke(const struct sys_request *request)
     return result;
 }
 
-void sys_settle(void)
+void sys_settle(bool may_sleep)
 {
-    sys_await_zero(&calls_under_way);
+    const struct timespec step = {.tv_nsec = AWAIT_STEP_NS};
+    const long sleep[6] = {CLOCK_MONOTONIC, 0, (long)&step};
+    uint64_t limit = may_sleep ? SETTLE_STEPS : SETTLE_SPINS;
+    for (uint64_t i = 0; i < limit && calls_under_way > 0; i++)
+        if (may_sleep)
+            arch_syscall(SYS_clock_nanosleep, sleep);
 }
 
 void sys_after_fork(void)

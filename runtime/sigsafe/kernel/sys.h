@@ -28,8 +28,9 @@ long sys_invoke(const struct sys_request *request);
 void sys_enter(void);
 void sys_leave(void);
 
-/* Waits briefly for the calls that other threads have had permitted but have not yet made. */
-void sys_settle(void);
+/* Waits for the calls that other threads have had permitted but have not finished. may_sleep: the
+ * filters that are really installed allow clock_nanosleep, whatever the one to come does. */
+void sys_settle(bool may_sleep);
 
 /* In the child of a fork, whose other threads are gone. */
 void sys_after_fork(void);

@@ -170,7 +170,7 @@ static void move_machine(void)
         totals_update_cells(&machine.counters, &machine.base, record_cells(machine.record));
 }
 
-void census_move(void (*replace_profile)(void))
+void census_move(uint64_t end, void (*replace_profile)(void))
 {
     if (!lock_take(&lock))
         return;
@@ -179,18 +179,23 @@ void census_move(void (*replace_profile)(void))
     for (struct thread *thread = first; thread; thread = thread->next) {
         lock_take(&thread->lock);
         if (thread->tid) {
+            thread->record->updated = MIN(thread->record->updated, end);
             add_to_rest(thread);
             totals_restart_thread(thread);
         }
     }
+    if (machine.record)
+        machine.record->updated = MIN(machine.record->updated, end);
     replace_profile();
     store_rest();
-    if (machine.counters.count)
+    if (machine.record || machine.counters.count)
         move_machine();
     for (struct thread *thread = first; thread; thread = thread->next) {
         thread->stream = (struct stream){.id = thread->stream.id};
-        if (thread->tid)
+        if (thread->tid) {
             store_record(thread);
+            thread->record->started = 0;
+        }
         lock_give(&thread->lock);
     }
     lock_give(&lock);

@@ -20,8 +20,8 @@ void census_leave(struct thread *thread);
 void census_update(bool final);
 
 /* Holds every thread still while the profile is replaced, and gives each a record in the new one.
- */
-void census_move(void (*replace_profile)(void));
+ * The old one is over at end. */
+void census_move(uint64_t end, void (*replace_profile)(void));
 
 /* Stops sampling this thread, or every thread. */
 void census_stop_sampling(bool all, enum cause cause);

@@ -161,6 +161,13 @@ static void drain(struct visit *visit, size_t event, bool ours)
         cover_loss(visit);
 }
 
+/* What comes into a ring once the handler has begun is of the handler's making. */
+static void fence_all(struct thread *thread, bool fenced)
+{
+    for (size_t event = 0; event < plan.sampled_count; event++)
+        ring_fence(&thread->sampler.rings[event], fenced);
+}
+
 static void drain_all(struct visit *visit, bool ours)
 {
     for (size_t event = 0; event < plan.sampled_count; event++)
@@ -245,6 +252,7 @@ static void measure(struct visit *visit)
         pass_over(visit);
     else
         take_samples(visit);
+    fence_all(thread, false);
     if (sampler->on_spare_signal && signal_mask_release(visit->context)) {
         sampler_stop(thread);
         totals_update_own(thread, false);
@@ -288,12 +296,9 @@ static void on_sample(siginfo_t *info, ucontext_t *context)
     struct thread *thread = this_thread;
     if (!thread || plan.ended)
         return;
+    fence_all(thread, true);
     struct visit visit = {thread, info, context, .user = thread->frames + RING_MAX_KERNEL_FRAMES};
-    /* A runtime that bypasses libc may have put an alternate stack of its own in place of ours. */
-    if (range_holds(thread->stacks.ours, (uintptr_t)&visit, 1))
-        measure_without_our_faults(&visit);
-    else
-        arch_call_on_stack(&visit, measure_without_our_faults, thread->stacks.ours.end);
+    call_on_our_stack(measure_without_our_faults, &visit);
 }
 
 static void on_hold(void)

@@ -22,8 +22,17 @@ static uint64_t next_count(struct cursor *cursor, size_t words_each)
 
 static uint64_t head_of(const struct ring *ring)
 {
+    if (ring->fence)
+        return ring->fence - 1;
     /* Acquire: pairs with the kernel's barrier between a record and data_head. */
     return __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+}
+
+void ring_fence(struct ring *ring, bool fenced)
+{
+    ring->fence = 0;
+    if (fenced && ring->control)
+        ring->fence = head_of(ring) + 1;
 }
 
 bool ring_is_empty(const struct ring *ring)

@@ -14,6 +14,7 @@ struct ring {
     size_t words;         /* a power of two */
     uint64_t sample_type; /* of IP, PERIOD, CALLCHAIN and BRANCH_STACK; IP is always there */
     uint64_t period;      /* unless it samples by frequency */
+    uint64_t fence;       /* 0, or 1 + the place at which it seems to end */
 };
 
 enum ring_record_type { RING_SAMPLE, RING_LOST, RING_THROTTLE, RING_SWITCH };
@@ -31,6 +32,9 @@ struct ring_record {
     uintptr_t kernel[RING_MAX_KERNEL_FRAMES]; /* leaf first */
     uintptr_t calls[RING_MAX_CALLS];          /* from the branch stack, innermost first */
 };
+
+/* While it is fenced, the ring seems to hold only the records that it held then. */
+void ring_fence(struct ring *ring, bool fenced);
 
 bool ring_is_empty(const struct ring *ring);
 

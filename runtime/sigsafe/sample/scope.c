@@ -94,16 +94,21 @@ void scope_check(void)
     lock_give(&lock);
 }
 
+static void take_order(void *paused)
+{
+    if (!lock_take(&lock))
+        return;
+    if (!plan.ended) {
+        catch_up(change);
+        change(*(bool *)paused, clock_realtime());
+    }
+    lock_give(&lock);
+}
+
 void scope_set_paused(bool paused)
 {
     signal_set mask = signals_block();
-    if (lock_take(&lock)) {
-        if (!plan.ended) {
-            catch_up(change);
-            change(paused, clock_realtime());
-        }
-        lock_give(&lock);
-    }
+    call_on_our_stack(take_order, &paused);
     signals_restore(mask);
 }
 

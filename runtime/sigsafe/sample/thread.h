@@ -3,6 +3,7 @@
 #define PMUSHIM_SAMPLE_THREAD_H
 
 #include "include/format_region.h"
+#include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/kernel/filter.h"
 #include "runtime/sigsafe/kernel/lock.h"
 #include "runtime/sigsafe/kernel/usage.h"
@@ -66,7 +67,7 @@ struct thread {
     } reading;
     struct format_usage ours; /* the faults and switches that were the shim's */
     struct book *book;        /* NULL until a region is begun */
-    uint64_t snapshot_time;
+    uint64_t snapshot_time, own_update;
     uint64_t signals_taken;
 
     struct sched_state sched;
@@ -88,6 +89,17 @@ struct thread {
 
 /* NULL on a thread that is not being measured. */
 extern THREAD_LOCAL struct thread *this_thread;
+
+/* Calls function(argument) on our own stack, if the thread has one: the host's may be tiny, or that
+ * of a runtime that bypasses libc. Signals must be blocked. */
+static inline void call_on_our_stack(void (*function)(void *), void *argument)
+{
+    const struct thread *thread = this_thread;
+    if (!thread || range_holds(thread->stacks.ours, (uintptr_t)__builtin_frame_address(0), 1))
+        function(argument);
+    else
+        arch_call_on_stack(argument, function, thread->stacks.ours.end);
+}
 
 static inline struct format_cell *record_cells(struct format_thread *record)
 {

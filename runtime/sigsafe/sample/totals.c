@@ -249,8 +249,9 @@ static void add_snapshot(struct thread *thread, uint64_t now)
 
 uint64_t totals_update_if_due(struct thread *thread, uint64_t now)
 {
-    if (thread->signals_taken > 1 && now < thread->record->updated + UPDATE_INTERVAL)
+    if (thread->signals_taken > 1 && now - thread->own_update < UPDATE_INTERVAL)
         return 0;
+    thread->own_update = now;
     uint64_t cpu = totals_update_own(thread, false);
     if (now >= thread->snapshot_time + SNAPSHOT_INTERVAL)
         add_snapshot(thread, now);

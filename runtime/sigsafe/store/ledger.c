@@ -1,11 +1,15 @@
 #include "runtime/sigsafe/store/ledger.h"
 
+#include <sys/mman.h>
+
 #include "runtime/sigsafe/kernel/memory.h"
+#include "runtime/sigsafe/kernel/sys.h"
 #include "runtime/sigsafe/kernel/usage.h"
 #include "runtime/sigsafe/store/file.h"
 
 static struct format_ledger without_file;
 static struct format_ledger *ledger = &without_file;
+static bool is_counted; /* in the overflow, for an earlier window */
 static uint64_t size_cap = UINT64_MAX / 100;
 
 bool ledger_join(int fd, uint64_t max_size)
@@ -13,14 +17,25 @@ bool ledger_join(int fd, uint64_t max_size)
     size_cap = max_size;
     char *page =
         fd >= 0 && file_ensure_length(fd, sizeof *ledger) ? file_map(fd, MEMORY_BLOCK) : NULL;
-    if (page && file_back_page(page + sizeof *ledger) == 0)
+    if (!page)
+        return false;
+    bool is_backed = file_back_page(page + sizeof *ledger) == 0;
+    if (is_backed && ledger == &without_file) {
         ledger = (struct format_ledger *)(void *)page;
-    return ledger != &without_file;
+        return true;
+    }
+    /* In place of the last, which other threads may be using. */
+    if (is_backed && sys_call(SYS_mremap, page, MEMORY_BLOCK, MEMORY_BLOCK,
+                              MREMAP_MAYMOVE | MREMAP_FIXED, ledger) >= 0)
+        return true;
+    sys_call(SYS_munmap, page, MEMORY_BLOCK);
+    return false;
 }
 
 void ledger_after_fork(void)
 {
     without_file.bytes = 0;
+    is_counted = false;
 }
 
 bool ledger_charge_page(void)
@@ -52,6 +67,9 @@ bool ledger_is_above(unsigned percent)
 void ledger_add_process(const struct format_usage *usage)
 {
     usage_add_to_overflow(&ledger->overflow, usage);
+    if (is_counted)
+        __atomic_fetch_sub(&ledger->overflow.count, 1, __ATOMIC_RELAXED);
+    is_counted = true;
 }
 
 uint64_t ledger_order(void)

@@ -24,7 +24,7 @@ struct request {
 static const struct settings *chosen;
 static struct place_names names;
 static const char *folder_in_use;
-static bool has_ledger;
+static const char *folder_of_ledger;
 static struct stat first_root;
 static char fallback[PLACE_TEMPORARY_MAX + 32];
 static char path[PATH_MAX]; /* of what is being made */
@@ -111,12 +111,12 @@ static int open_window(struct text *text, int run, const struct request *request
 {
     uint64_t start = request->now - request->now % chosen->rotate_ns;
     text_add(text, "/");
-    retention_name_window(
-        text, (struct range){start / NS_PER_SECOND, (start + chosen->rotate_ns) / NS_PER_SECOND});
-    /* Once for each window and host, however many processes come and go in it. */
+    struct range seconds = {start / NS_PER_SECOND, (start + chosen->rotate_ns) / NS_PER_SECOND};
+    retention_name_window(text, seconds);
+    /* Once for each window on each host, however many processes come and go. */
     if (ledger_claim_window(start))
         retention_enforce(run, names.host, minus_or_zero(start, chosen->keep_ns) / NS_PER_SECOND,
-                          start / NS_PER_SECOND);
+                          seconds);
     return open_folder(false);
 }
 
@@ -131,16 +131,24 @@ static int create_file(int run, const char *name, int flags)
     return fd;
 }
 
-static void join_ledger(int run)
+/* Under rotation each folder has its own, since only those who write there can remove from it.
+ * Returns false if this process may not write there. */
+static bool join_ledger(int run, const char *folder)
 {
     char name[NAME_ROOM];
     struct text text = text_begin(name, sizeof name);
+    if (folder_of_ledger && !chosen->rotate_ns)
+        return true;
     text_add(&text, names.host);
     text_add(&text, FORMAT_LEDGER_SUFFIX);
     int fd = create_file(run, name, 0);
-    has_ledger = ledger_join(fd, chosen->max_size);
+    if (fd == -EACCES && folder_of_ledger)
+        return false;
+    if (folder != folder_of_ledger && ledger_join(fd, chosen->max_size))
+        folder_of_ledger = folder;
     if (fd >= 0)
         descriptor_close(fd);
+    return true;
 }
 
 /* A launcher that passes LD_PRELOAD to other hosts, but not the run's name, leaves the ranks there
@@ -170,6 +178,8 @@ static bool create_profile(struct text *text, int folder)
     int fd = ledger_is_above(100) ? -1 : create_file(folder, name, O_EXCL);
     if (fd < 0)
         return false;
+    if (chosen->rotate_ns)
+        retention_hold(fd);
     bool is_made = store_prepare(fd, path);
     if (!is_made)
         sys_call(SYS_unlinkat, folder, name, 0);
@@ -183,8 +193,10 @@ static bool create_in(const char *folder, const struct request *request)
     int run = open_run(&text, folder, request);
     if (run < 0)
         return false;
-    if (!has_ledger)
-        join_ledger(run);
+    if (!join_ledger(run, folder)) {
+        descriptor_close(run);
+        return false;
+    }
     if (names.job && !request->is_later)
         claim_job(run);
     int inner = chosen->rotate_ns ? open_window(&text, run, request) : run;

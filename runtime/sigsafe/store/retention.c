@@ -2,14 +2,20 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/store/ledger.h"
 #include "runtime/sigsafe/text.h"
 
-/* In percent of the cap. The rest is for the window that begins; the gap spares most a recount. */
-enum { HIGH_WATER = 75, LOW_WATER = 70, STAT_BLOCK = 512 };
+enum {
+    HIGH_WATER = 75, /* percent of the cap; the rest is for the window that begins */
+    STAT_BLOCK = 512,
+    /* A thread of the host's does this work, so each turn gets a bounded share. */
+    BATCH = 32,
+    CHEAP_TO_WEIGH = 256,
+};
 
 enum action { WEIGH, REMOVE_OURS, REMOVE_ALL };
 
@@ -79,23 +85,49 @@ static bool is_profile(const char *name)
     return suffix && strncmp(suffix, FORMAT_PROFILE_SUFFIX, sizeof FORMAT_PROFILE_SUFFIX) == 0;
 }
 
-/* A profile's name ends in HOST-PID-RANDOM, and a host may have dashes of its own. */
-static bool is_of_host(const char *name, const char *host)
+static bool begins_with_host(const char *name, const char *host)
 {
-    size_t end = strlen(name);
     size_t length = strlen(host);
-    for (int dashes = 0; end && dashes < 2;)
-        dashes += name[--end] == '-';
-    return end >= length && strncmp(name + end - length, host, length) == 0;
+    return strncmp(name, host, length) == 0 && name[length] == '-' &&
+           strchr(name + length + 1, '-') == strrchr(name, '-');
 }
 
-/* Returns the bytes of this host's profiles that it weighed or removed. */
-static uint64_t visit(int run, struct range window, const char *host, enum action action)
+/* A profile's name is HOST-PID-RANDOM, perhaps after rankN-. A host may have dashes of its own. */
+static bool is_of_host(const char *name, const char *host)
+{
+    bool has_rank = strncmp(name, "rank", strlen("rank")) == 0;
+    const char *rest = has_rank ? name + strlen("rank") : name;
+    rest += strspn(rest, "0123456789");
+    return begins_with_host(name, host) || (has_rank && *rest && begins_with_host(rest + 1, host));
+}
+
+/* A writer's lock lasts as long as its mapping. One that cannot move on still needs its old file.
+ */
+static bool is_in_use(int folder, const char *name)
+{
+    int flags = O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    int fd = descriptor_open(SYS_REQUEST(SYS_openat, folder, name, flags));
+    if (fd < 0)
+        return false;
+    bool is_locked = sys_call(SYS_flock, fd, LOCK_EX | LOCK_NB) == -EWOULDBLOCK;
+    descriptor_close(fd);
+    return is_locked;
+}
+
+void retention_hold(int fd)
+{
+    sys_call(SYS_flock, fd, LOCK_SH | LOCK_NB);
+}
+
+/* Adds the bytes of this host's profiles that it weighed or removed. Says whether it removed any.
+ */
+static bool visit(int run, struct range window, const char *host, enum action action,
+                  uint64_t *bytes)
 {
     char folder[48];
     struct text text = text_begin(folder, sizeof folder);
-    struct listing listing;
-    uint64_t bytes = 0;
+    static struct listing listing;
+    bool any = false;
     retention_name_window(&text, window);
     listing_open(&listing, run, folder);
     for (const char *name; (name = listing_next(&listing));) {
@@ -105,43 +137,69 @@ static uint64_t visit(int run, struct range window, const char *host, enum actio
             continue;
         if (is_ours)
             sys_call(SYS_newfstatat, listing.fd, name, &status, AT_SYMLINK_NOFOLLOW);
-        if (action == WEIGH || sys_call(SYS_unlinkat, listing.fd, name, 0) == 0)
-            bytes += (uint64_t)status.st_blocks * STAT_BLOCK;
+        bool removed = action != WEIGH && !is_in_use(listing.fd, name) &&
+                       sys_call(SYS_unlinkat, listing.fd, name, 0) == 0;
+        if (removed || action == WEIGH)
+            *bytes += (uint64_t)status.st_blocks * STAT_BLOCK;
+        any |= removed;
     }
     if (action != WEIGH)
         sys_call(SYS_unlinkat, run, folder, AT_REMOVEDIR);
-    return bytes;
+    return any;
 }
 
-static uint64_t visit_ended(int run, uint64_t time, const char *host, enum action action)
+static struct listing windows;
+
+static struct {
+    size_t count, of;
+    struct range at[BATCH + 1];
+} batch;
+
+/* Finds the oldest windows that end after this time. Returns false if the run cannot be listed. */
+static bool take_batch(int run, uint64_t time)
 {
-    struct listing listing;
-    uint64_t bytes = 0;
-    listing_open(&listing, run, ".");
-    for (struct range window; (window = next_window(&listing)).start;)
-        bytes += window.end <= time ? visit(run, window, host, action) : 0;
-    return bytes;
+    batch.count = batch.of = 0;
+    listing_open(&windows, run, ".");
+    bool is_open = windows.fd >= 0;
+    for (struct range window; (window = next_window(&windows)).start; batch.of++) {
+        if (window.end <= time)
+            continue;
+        size_t place = batch.count;
+        for (; place && batch.at[place - 1].end > window.end; place--)
+            batch.at[place] = batch.at[place - 1];
+        batch.at[place] = window;
+        batch.count = MIN(batch.count + 1, BATCH);
+    }
+    return is_open;
 }
 
-static struct range first_after(int run, uint64_t time)
+/* The user may have taken windows away, as a job that uploads them does. */
+static void recount(int run, const char *host)
 {
-    struct listing listing;
-    struct range first = {UINT64_MAX, UINT64_MAX};
-    listing_open(&listing, run, ".");
-    for (struct range window; (window = next_window(&listing)).start;)
-        first = window.end > time && window.end < first.end ? window : first;
-    return first;
-}
-
-void retention_enforce(int run, const char *host, uint64_t oldest, uint64_t now)
-{
-    ledger_refund(visit_ended(run, oldest, host, REMOVE_ALL));
-    if (!ledger_is_above(HIGH_WATER))
-        return;
-    /* The user may have taken windows away, as a job that uploads them does. */
     uint64_t charged = ledger_charged();
-    ledger_refund(minus_or_zero(charged, visit_ended(run, UINT64_MAX, host, WEIGH)));
-    for (struct range window = {0};
-         ledger_is_above(LOW_WATER) && (window = first_after(run, window.end)).end <= now;)
-        ledger_refund(visit(run, window, host, REMOVE_OURS));
+    uint64_t bytes = 0;
+    listing_open(&windows, run, ".");
+    for (struct range window; (window = next_window(&windows)).start;)
+        visit(run, window, host, WEIGH, &bytes);
+    ledger_refund(minus_or_zero(charged, bytes));
+}
+
+void retention_enforce(int run, const char *host, uint64_t oldest, struct range now)
+{
+    if (!take_batch(run, 0))
+        return;
+    uint64_t turn = now.start / (now.end - now.start);
+    if (ledger_is_above(HIGH_WATER) && turn % (batch.of / CHEAP_TO_WEIGH + 1) == 0)
+        recount(run, host);
+    for (size_t i = 0, removed = 0; i < batch.count && removed < BATCH;) {
+        struct range window = batch.at[i++];
+        uint64_t bytes = 0;
+        if (window.end > oldest && (window.end > now.start || !ledger_is_above(HIGH_WATER)))
+            return;
+        removed +=
+            visit(run, window, host, window.end <= oldest ? REMOVE_ALL : REMOVE_OURS, &bytes);
+        ledger_refund(bytes);
+        if (i == BATCH && take_batch(run, window.end))
+            i = 0;
+    }
 }

@@ -8,7 +8,11 @@
 void retention_name_window(struct text *text, struct range window);
 
 /* Of the windows in the folder run, removes those that had ended by oldest; and, if the run is near
- * its size cap, this host's part of others that have ended by now. */
-void retention_enforce(int run, const char *host, uint64_t oldest, uint64_t now);
+ * its size cap, this host's part of others that ended before the window now. One thread at a time.
+ */
+void retention_enforce(int run, const char *host, uint64_t oldest, struct range now);
+
+/* Spares the open profile for as long as it is mapped. */
+void retention_hold(int fd);
 
 #endif

@@ -170,8 +170,12 @@ static void start(struct format_header *header)
     memcpy(header->magic, FORMAT_MAGIC, sizeof header->magic);
     header->version = FORMAT_VERSION;
     header->used = header->header_size = sizeof *header;
-    header->start_realtime = clock_realtime();
-    header->start_monotonic = clock_monotonic();
+    uint64_t now = clock_realtime();
+    uint64_t early = header->start_realtime ? minus_or_zero(now, header->start_realtime) : 0;
+    header->start_realtime = now - early;
+    header->start_monotonic = clock_monotonic() - early;
+    header->updated = early;
+    header->paused_since *= MAX(early, 1);
     epoch++;
     unmap(windows());
     file_switch();
@@ -193,16 +197,17 @@ void store_begin(uint32_t flags)
     start(&(struct format_header){.pid = (uint32_t)identity_pid(),
                                   .parent_pid = (uint32_t)MAX(parent, 0),
                                   .flags = flags,
-                                  .image = sys_random() | 1});
+                                  .image = sys_random()});
 }
 
-void store_continue(void)
+void store_continue(uint64_t start_time, bool paused)
 {
-    struct format_header header = {.pid = store_header->pid,
+    struct format_header header = {.start_realtime = start_time,
+                                   .pid = store_header->pid,
                                    .parent_pid = store_header->parent_pid,
                                    .flags = store_header->flags | PROCESS_CONTINUED,
-                                   .image = store_header->image,
-                                   .paused_since = store_header->paused_since != 0};
+                                   .image = store_header->image + 1,
+                                   .paused_since = paused};
     if (!lock_take(&store.lock))
         return;
     if (store_has_file())

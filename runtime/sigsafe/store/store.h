@@ -16,9 +16,9 @@ bool store_prepare(int fd, const char *path);
 /* Starts an image's profile, in the prepared file or else with none. */
 void store_begin(uint32_t flags);
 
-/* The same for its next window. Nobody may be writing to a stream. The last file stays mapped until
- * the next call, for a thread that has only just read store_header. */
-void store_continue(void);
+/* The same for a later window, which began at start. Nobody may be writing to a stream. The last
+ * file stays mapped until the next call, for a thread that has only just read store_header. */
+void store_continue(uint64_t start, bool paused);
 
 /* Lets go of the parent's files. */
 void store_after_fork(void);
