@@ -21,8 +21,8 @@ static int ascending(const void *left, const void *right)
     return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-/* Of an even number, takes the middle one that is the less like a straggler. */
-static uint64_t median_of(const struct job *job, enum rank_time time)
+/* Returns the time that this share of the judged ranks lie below. */
+static uint64_t quantile_of(const struct job *job, enum rank_time time, double share)
 {
     VEC(uint64_t) values = {0};
 
@@ -31,9 +31,11 @@ static uint64_t median_of(const struct job *job, enum rank_time time)
             VEC_PUSH(&values, rank->times[time]);
     VEC_SORT(&values, ascending);
 
-    uint64_t median = values.at ? values.at[(values.count - (time == RANK_WORK)) / 2] : 0;
+    /* Between two ranks, it takes the one that is less like a straggler. */
+    double place = share * ((double)values.count - 1);
+    uint64_t value = values.at ? values.at[(size_t)(time == RANK_WORK ? place : ceil(place))] : 0;
     free(values.at);
-    return median;
+    return value;
 }
 
 /* The error of a time that was found by counting samples. */
@@ -58,17 +60,22 @@ static double extra_work(const struct job *job, const struct rank *rank)
     return extra > fmax(least, noise_of(rank, usual)) ? extra : 0;
 }
 
-/* CPU time in MPI measures waiting only while ranks have cores of their own and spin on them. */
-static bool spins_while_waiting(const struct job *job, const struct model *model)
+/* Returns the time in MPI that a rank is held against, or 0 if the filters leave only part of it.
+ * Ranks that share cores wait unevenly by the luck of their places, so there a straggler must
+ * differ from most of the others, not only from half. */
+static uint64_t usual_wait(const struct job *job, const struct filter *filter)
 {
-    return !filter_has_time(&model->filter) && !model->filter.symbols && !model->filter.modules &&
-           (double)job->medians[RANK_CPU] >= least_busy * (double)job->medians[RANK_ELAPSED];
+    bool has_cores =
+        (double)job->medians[RANK_CPU] >= least_busy * (double)job->medians[RANK_ELAPSED];
+
+    if (filter_has_time(filter) || filter->symbols || filter->modules)
+        return 0;
+    return quantile_of(job, RANK_MPI, has_cores ? 0.5 : 0.25);
 }
 
 /* A rank that was killed early, or that only sleeps, also waits little, but holds nobody up. */
-static double delay(const struct job *job, const struct rank *rank)
+static double delay(const struct job *job, const struct rank *rank, double usual)
 {
-    double usual = (double)job->medians[RANK_MPI];
     double spared = usual - (double)rank->times[RANK_MPI];
     double least = fmax(fmax(least_delay * sampled_median(job), usual / 2), noise_of(rank, usual));
     bool took_part =
@@ -88,7 +95,9 @@ static int worst_first(const void *left, const void *right)
 void stragglers_find(struct job *job, const struct model *model)
 {
     for (enum rank_time time = 0; time < RANK_TIMES; time++)
-        job->medians[time] = median_of(job, time);
+        job->medians[time] = quantile_of(job, time, 0.5);
+
+    double wait = (double)usual_wait(job, &model->filter);
     for (uint32_t i = 0; i < job->ranks.count; i++) {
         const struct rank *rank = &job->ranks.at[i];
         if (!can_judge(rank))
@@ -96,7 +105,7 @@ void stragglers_find(struct job *job, const struct model *model)
         job->judged++;
 
         double extra = extra_work(job, rank);
-        double lag = extra > 0 || !spins_while_waiting(job, model) ? extra : delay(job, rank);
+        double lag = extra > 0 ? extra : delay(job, rank, wait);
         if (lag > 0)
             VEC_PUSH(&job->stragglers, (struct straggler){i, extra <= 0, (uint64_t)lag, NO_INDEX});
     }

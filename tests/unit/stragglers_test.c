@@ -100,15 +100,18 @@ static void a_rank_that_slept_waited_least(void **state)
     assert_string_equal(JUDGE(RANK(500, 500), RANK(500, 10), RANK(500, 500)), "1:delay");
     check_holds(check_render(&model, "text", NULL), "slept or lost its CPU");
     assert_string_equal(JUDGE(RANK(500, 500), RANK(500, 10)), "1:delay");
+    assert_string_equal(JUDGE(RANK(200, 300), RANK(200, 200), RANK(200, 10), RANK(200, 300)),
+                        "2:delay");
 }
 
 static void the_innocent_are_not_named(void **state)
 {
     (void)state;
-    /* One hands out the work; one ended early; all share cores; all did next to nothing. */
+    /* One hands out the work; one ended early; two cores are unevenly shared; all did next to
+     * nothing. */
     assert_string_equal(JUDGE(RANK(10, 990), RANK(950, 50), RANK(960, 40), RANK(940, 60)), "");
     assert_string_equal(JUDGE(RANK(500, 500), RANK(500, 500), {.work = 490, .elapsed = 500}), "");
-    assert_string_equal(JUDGE(RANK(200, 300), RANK(200, 10), RANK(200, 300)), "");
+    assert_string_equal(JUDGE(RANK(200, 300), RANK(200, 10), RANK(200, 300), RANK(200, 20)), "");
     assert_string_equal(JUDGE(RANK(1, 0), RANK(1, 0), RANK(4, 0)), "");
 }
 
