@@ -37,6 +37,7 @@ const char input_filter_help[] =
     "  -c, --comms LIST      only threads or commands of these names; lists may hold * and ?\n"
     "  -d, --dsos LIST       only these modules, and the stacks that pass through them\n"
     "  -S, --symbols LIST    only these functions, and the stacks that pass through them\n"
+    "      --region LIST     only samples in regions of these names or paths: solve/sweep\n"
     "  -e, --event LIST      only these sampled events\n"
     "      --time FROM,TO    only this part of the run: 1.5,4 (seconds), 200ms, or 10%-50%\n"
     "      --state LIST      only wall-clock time in these states: running, waiting, blocked,\n"
@@ -155,6 +156,8 @@ int input_flag(struct input *input, int flag, const char *argument)
         return take_list(&input->filter.hosts, argument);
     case INPUT_LABEL:
         return take_list(&input->filter.labels, argument);
+    case INPUT_REGION:
+        return take_list(&input->filter.regions, argument);
     case 'c':
         return take_list(&input->filter.comms, argument);
     case 'd':
@@ -297,6 +300,11 @@ int input_check_matches(const struct model *model)
     if (model->filter.events == wall_events && !model->events.count) {
         text_warn("only the wall clock has states, and this run did not sample it; record with `-e "
                   "wall`");
+        return STATUS_FAILED;
+    }
+    if (model->filter.regions && !region_any_selected(&model->regions)) {
+        text_warn("--region: no region is named \"%s\"; `pmushim report --region-table` lists them",
+                  model->filter.regions);
         return STATUS_FAILED;
     }
     if (model->filter.events && !model->events.count) {

@@ -34,6 +34,7 @@ enum {
     INPUT_JOB,
     INPUT_HOST,
     INPUT_LABEL,
+    INPUT_REGION,
     INPUT_TIME,
     INPUT_STATE,
     INPUT_STATES,
@@ -66,6 +67,7 @@ enum {
     {"job", required_argument, NULL, INPUT_JOB}, \
     {"host", required_argument, NULL, INPUT_HOST}, \
     {"label", required_argument, NULL, INPUT_LABEL}, \
+    {"region", required_argument, NULL, INPUT_REGION}, \
     {"comms", required_argument, NULL, 'c'}, \
     {"dsos", required_argument, NULL, 'd'}, \
     {"symbols", required_argument, NULL, 'S'}, \

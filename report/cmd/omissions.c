@@ -14,7 +14,8 @@ void omissions_warn_of_losses(const struct model *model)
                   model->coverage.unfinished, text_plural(model->coverage.unfinished, "es"));
     for (unsigned drop = 0; drop < DROP_SLOTS; drop++)
         if (model->coverage.drops[drop])
-            text_warn("samples are missing: %s", drop_text(drop));
+            text_warn("%s are missing: %s", drop == DROP_REGION ? "regions" : "samples",
+                      drop_text(drop));
 }
 
 void omissions_warn_of_unsampled(const struct model *model)
@@ -24,7 +25,7 @@ void omissions_warn_of_unsampled(const struct model *model)
 
     if (!coverage->samples)
         text_warn("there are no samples; the text report says why");
-    else if (model->cpu_event != NO_INDEX && !filter_has_time(&model->filter) &&
+    else if (model->cpu_event != NO_INDEX && !filter_splits_threads(&model->filter) &&
              coverage->used_ns > coverage->sampled_ns + USUAL_UNSAMPLED_NS &&
              percent < 100 - USUAL_UNSAMPLED_PERCENT)
         text_warn("the samples cover %.0f%% of the CPU time; the text report shows the rest",

@@ -46,8 +46,9 @@ static size_t rows_to_fit(const struct report_request *request, const struct mod
 static int write_report(struct report_request *request, const struct model *model)
 {
     unsigned flags = request->format->flags;
-    bool paged = flags & FORMAT_PAGED && !request->no_pager &&
-                 (!request->summary || request->options.all_threads);
+    bool paged =
+        flags & FORMAT_PAGED && !request->no_pager &&
+        (!request->summary || request->options.all_threads || request->options.all_regions);
     struct output output;
     int status =
         output_open(&output, request->path,

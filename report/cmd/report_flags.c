@@ -12,6 +12,7 @@ enum {
     FLAG_CHILDREN,
     FLAG_NO_CHILDREN,
     FLAG_STDIO,
+    FLAG_REGION_TABLE,
     FLAG_TUI,
     FLAG_LIMIT,
     FLAG_PERCENT_LIMIT,
@@ -29,6 +30,7 @@ static const struct option flags[] = {
     {"call-graph", optional_argument, NULL, 'g'},
     {"inverted", no_argument, NULL, 'G'},
     {"threads", no_argument, NULL, 'T'},
+    {"region-table", no_argument, NULL, FLAG_REGION_TABLE},
     {"stdio", no_argument, NULL, FLAG_STDIO},
     {"tui", no_argument, NULL, FLAG_TUI},
     {"limit", required_argument, NULL, FLAG_LIMIT},
@@ -54,6 +56,7 @@ void report_help(void)
            "  -g, --call-graph [graph|fractal|none][,PERCENT][,caller|callee]\n"
            "                        draw a tree under each row; by default graph,0.5,caller\n"
            "  -T, --threads         list every thread's counters\n"
+           "      --region-table    list every region; with -T, for each thread; also in csv\n"
            "      --limit N         show N rows, or all for 0\n"
            "      --percent-limit P leave out rows below P%%\n"
            "      --stdio           show all rows, as perf does\n"
@@ -187,6 +190,9 @@ static int take_flag(struct report_request *request, int flag, char **argv)
         return STATUS_OK;
     case FLAG_TUI:
         request->tui = true;
+        return STATUS_OK;
+    case FLAG_REGION_TABLE:
+        request->options.all_regions = true;
         return STATUS_OK;
     case FLAG_NO_PAGER:
         request->no_pager = true;

@@ -142,6 +142,20 @@ void count_add_thread(struct count *sum, const struct model *model, const struct
         sum->value += count.value;
 }
 
+void count_add_part(struct count *sum, const struct model *model, const struct counter *counter,
+                    const struct thread *part, bool has_usage)
+{
+    struct count by_perf = has_usage ? (struct count){0} : from_cells(model, counter, part);
+    const struct counted_event *event = first_event(model, counter, part->process);
+
+    if (has_usage || by_perf.counted || !event || !event->fixed.usage) {
+        count_add_thread(sum, model, counter, part);
+        return;
+    }
+    sum->missing++;
+    sum->cause = sum->cause ? sum->cause : CAUSE_SECCOMP;
+}
+
 static struct count sum_threads(const struct model *model, const struct counter *counter,
                                 size_t first, size_t count, uint64_t duration)
 {

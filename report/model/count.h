@@ -26,6 +26,10 @@ struct count count_total(const struct model *model, const struct counter *counte
 void count_add_thread(struct count *sum, const struct model *model, const struct counter *counter,
                       const struct thread *thread);
 
+/* The same for a copy of a thread that holds part of its totals, and perhaps none of its usage. */
+void count_add_part(struct count *sum, const struct model *model, const struct counter *counter,
+                    const struct thread *part, bool has_usage);
+
 /* The share of its time that it had a hardware counter, from 0 to 1. */
 double count_running_share(const struct count *count);
 

@@ -90,7 +90,7 @@ static void add_gap(struct model *model, size_t thread, unsigned mark, double we
         return;
 
     struct tally gap = {(uint32_t)thread, store_mark(model, 0, mark), model->cpu_event, 0,
-                        (uint64_t)weight};
+                        .weight = (uint64_t)weight};
     if (mark == MARK_GAP_KERNEL) {
         VEC_PUSH(&model->tallies, gap);
         event->weight += gap.weight;
@@ -171,7 +171,7 @@ uint64_t coverage_lost(const struct coverage *coverage)
     uint64_t lost = 0;
 
     for (unsigned drop = 0; drop < DROP_SLOTS; drop++)
-        lost += drop == DROP_THROTTLED ? 0 : coverage->drops[drop];
+        lost += drop == DROP_THROTTLED || drop == DROP_REGION ? 0 : coverage->drops[drop];
     return lost;
 }
 
@@ -195,7 +195,7 @@ void coverage_settle(struct model *model)
         }
     }
     /* Totals are of the whole run, so they say nothing about a part of its time. */
-    if (model->cpu_event != NO_INDEX && !filter_has_time(&model->filter) &&
+    if (model->cpu_event != NO_INDEX && !filter_splits_threads(&model->filter) &&
         !model->filter.counters_only)
         add_gaps(model);
 }

@@ -152,6 +152,8 @@ void describe_more(struct model *model, struct process *process, const struct pr
             take_sampled(model, store, &record);
         else if (record.type == RECORD_EVENT)
             take_counted(model, store, &record);
+        else if (record.type != RECORD_SAMPLE)
+            region_describe(model, store, &record);
     }
     profile_rest(part);
 }

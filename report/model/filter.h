@@ -10,8 +10,9 @@ struct filter {
     const char *pids, *tids;
     const char *comms; /* a thread's name or its process's command */
     const char *events;
-    const char *states; /* of wall-clock samples; see state.h */
-    const char *ranks;  /* numbers and ranges */
+    const char *regions; /* names or paths; keeps the samples in these and in those inside */
+    const char *states;  /* of wall-clock samples; see state.h */
+    const char *ranks;   /* numbers and ranges */
     const char *jobs, *hosts, *labels;
     const char *modules, *symbols; /* keep the stacks that have such a frame anywhere */
     uint64_t from, until;          /* nanoseconds since the run began; until 0 is the end */
@@ -32,6 +33,12 @@ static inline bool filter_has_peers(const struct filter *filter)
 static inline bool filter_has_time(const struct filter *filter)
 {
     return filter->from || filter->until;
+}
+
+/* Whether a thread's samples are only some of those that its totals go with. */
+static inline bool filter_splits_threads(const struct filter *filter)
+{
+    return filter_has_time(filter) || filter->regions;
 }
 
 #endif

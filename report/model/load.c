@@ -6,8 +6,10 @@
 
 struct loader {
     struct model *model;
-    VEC(uint32_t) latest; /* for each node and event, 1 + its latest tally */
-    size_t events;        /* the stride of latest */
+    VEC(uint32_t) latest;  /* for each node and event, 1 + its latest tally */
+    size_t events;         /* the stride of latest */
+    struct map in_regions; /* a place in latest and a region to a place in ... */
+    VEC(uint32_t) latest_in_region;
 };
 
 static uint32_t add_thread(void *context, const struct thread *thread)
@@ -39,23 +41,41 @@ static void grow_thread(void *context, uint32_t index, const struct thread *sum)
     thread->usage = sum->usage;
 }
 
+static void add_region_total(void *context, uint32_t thread, const struct record *record)
+{
+    region_add_total(((struct loader *)context)->model, thread, record);
+}
+
+static uint32_t *latest_of(struct loader *loader, const struct tally *sample)
+{
+    size_t slot = sample->node * loader->events + sample->event;
+
+    if (sample->region) {
+        uint32_t fresh = (uint32_t)loader->latest_in_region.count;
+        uint32_t place =
+            map_intern(&loader->in_regions, map_pair((uint32_t)slot, sample->region), fresh);
+        if (place == fresh)
+            VEC_PUSH(&loader->latest_in_region, 0);
+        return &loader->latest_in_region.at[place];
+    }
+    while (loader->latest.count <= slot)
+        VEC_PUSH(&loader->latest, 0);
+    return &loader->latest.at[slot];
+}
+
 static void add_tally(struct loader *loader, const struct tally *sample)
 {
     struct model *model = loader->model;
-    size_t slot = sample->node * loader->events + sample->event;
+    uint32_t *latest = latest_of(loader, sample);
+    struct tally *tally = *latest ? &model->tallies.at[*latest - 1] : NULL;
 
-    while (loader->latest.count <= slot)
-        VEC_PUSH(&loader->latest, 0);
-
-    uint32_t latest = loader->latest.at[slot];
-    struct tally *tally = latest ? &model->tallies.at[latest - 1] : NULL;
     if (tally && tally->thread == sample->thread && tally->samples < UINT32_MAX) {
         tally->samples++;
         tally->weight += sample->weight;
         return;
     }
     VEC_PUSH(&model->tallies, *sample);
-    loader->latest.at[slot] = (uint32_t)model->tallies.count;
+    *latest = (uint32_t)model->tallies.count;
 }
 
 static void add_sample(void *context, const struct tally *sample, uint64_t time)
@@ -216,7 +236,8 @@ static void add_threads(struct loader *loader, uint32_t index)
     struct model *model = loader->model;
     struct process *process = &model->processes.at[index];
     struct format_header sum = process->store->profile->header;
-    const struct walk_sink sink = {add_thread, add_sample, NULL, loader, grow_thread};
+    const struct walk_sink sink = {add_thread, add_sample, .context = loader,
+                                   .thread_grew = grow_thread, .region_total = add_region_total};
 
     process->first_thread = (uint32_t)model->threads.count;
     walk_process(model, index, &sink);
@@ -233,6 +254,7 @@ static void add_threads(struct loader *loader, uint32_t index)
 static void free_store(struct process_store *store)
 {
     free(store->counted.at);
+    free(store->regions.at);
     free(store->later.at);
     map_free(&store->modules);
     free(store);
@@ -258,6 +280,8 @@ static void add_all_threads(struct model *model)
     }
     model->processes.count = kept;
     free(loader.latest.at);
+    free(loader.latest_in_region.at);
+    map_free(&loader.in_regions);
 }
 
 static void add_overflow(struct model *model)
@@ -332,6 +356,7 @@ int model_load(struct model *model, struct recording *recording, const struct fi
     add_all_threads(model);
     add_overflow(model);
     coverage_settle(model);
+    region_settle(model);
     return readable ? 0 : -1;
 }
 
@@ -368,6 +393,7 @@ void model_free(struct model *model)
     VEC_EACH (source, &store->sources)
         names_close(source);
     free(store->sources.at);
+    region_free(&model->regions);
     recording_free(&model->recording);
 
     void *arrays[] = {

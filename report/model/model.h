@@ -9,6 +9,7 @@
 
 #include "report/model/filter.h"
 #include "report/model/peer.h"
+#include "report/model/region.h"
 #include "report/reader/recording.h"
 #include "report/symbols/binary.h"
 #include "report/util/map.h"
@@ -136,6 +137,7 @@ struct tally {
     uint32_t thread, node, event;
     uint32_t samples; /* 0 where the weight is CPU time that was not sampled */
     uint64_t weight;
+    uint32_t region; /* the innermost that was open, or 0 */
 };
 
 struct coverage {
@@ -171,6 +173,7 @@ struct model {
     VEC(struct tally) tallies;
     /* All other CPU time that samples do not cover: for tables, not for flame graphs. */
     VEC(struct tally) gaps;
+    struct regions regions;
 
     uint32_t cpu_event; /* the event whose weights are CPU time, or NO_INDEX */
     uint64_t start_realtime;

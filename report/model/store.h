@@ -28,10 +28,17 @@ struct counted_event {
     const char *pmu; /* or NULL */
 };
 
+struct stored_region {
+    const char *name; /* NULL if its record is lost */
+    uint32_t parent;
+    uint32_t region; /* the model's, or 0 until it is needed */
+};
+
 struct process_store {
     const struct profile *profile;     /* NULL for a stand-in */
     VEC(const struct profile *) later; /* its profiles of further windows */
     VEC(struct counted_event) counted;
+    VEC(struct stored_region) regions;    /* by the file's ids */
     uint32_t sampled[FORMAT_MAX_SAMPLED]; /* the model's events; NO_INDEX if not kept */
     bool samples_cpu;
     struct map modules; /* the file's ids to the model's */
@@ -84,6 +91,14 @@ void load_process(struct model *model, const struct profile *profile);
 void describe_process(struct model *model, struct process *process);
 void describe_more(struct model *model, struct process *process, const struct profile *part);
 
+/* Takes in a region's name or the count of a mistake, and passes over other records. */
+void region_describe(struct model *model, struct process_store *store, const struct record *record);
+/* Returns the model's region for an id of the file's. */
+uint32_t region_find(struct model *model, struct process_store *store, uint64_t id);
+void region_add_total(struct model *model, uint32_t thread, const struct record *record);
+void region_settle(struct model *model);
+void region_free(struct regions *regions);
+
 /* Receives the threads that pass the filters, and what they recorded. */
 struct walk_sink {
     /* Returns the index of the thread, which is new to the walk. */
@@ -96,6 +111,8 @@ struct walk_sink {
     /* May be NULL; see timeline.h. */
     void (*wall_sample)(void *context, const struct tally *sample, unsigned state, uint64_t time);
     void (*sched)(void *context, uint32_t thread, const struct record *record, uint64_t origin);
+    /* May be NULL. */
+    void (*region_total)(void *context, uint32_t thread, const struct record *record);
 };
 
 /* Decodes the streams of a process. A second walk finds the same threads and nodes in the same

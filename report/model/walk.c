@@ -4,20 +4,26 @@
 #include "report/model/seam.h"
 #include "report/model/store.h"
 
+/* A stack of the model's, in the region with this id in the file. */
+struct stack {
+    uint32_t node, region;
+};
+
 struct walk {
     struct model *model;
     const struct process *process;
     const struct walk_sink *sink;
     uint64_t origin; /* the start of the profile that is being read */
     bool has_seams;
+    bool goes_on; /* in a later profile */
     struct seams seams;
     uint32_t process_index;
     uint32_t thread; /* NO_INDEX while the stream's thread is filtered out */
     bool has_thread;
-    VEC(uint32_t) nodes;  /* the stream's nodes to the model's */
-    VEC(uint16_t) states; /* of each of those */
-    uint16_t state;       /* of the frame or the stack that was last taken */
-    bool nodes_lost;      /* so the numbers of later nodes are not known */
+    VEC(struct stack) nodes; /* the stream's nodes to the model's */
+    VEC(uint16_t) states;    /* of each of those */
+    uint16_t state;          /* of the frame or the stack that was last taken */
+    bool nodes_lost;         /* so the numbers of later nodes are not known */
     bool damaged;
     uint64_t module_id; /* of the last frame, which the next most often shares */
     uint32_t module;
@@ -74,11 +80,8 @@ static void take_thread(struct walk *walk, const struct record *record)
     begin_thread(walk, &thread);
 }
 
-static uint32_t take_frame(struct walk *walk, struct record *record, uint32_t parent)
+static uint32_t take_frame(struct walk *walk, uint32_t parent, uint64_t id, uint64_t address)
 {
-    uint64_t id, address;
-
-    record_next_frame(record, &id, &address);
     if (id != walk->module_id) {
         walk->module_id = id;
         walk->module = map_find(&walk->process->store->modules, id);
@@ -92,26 +95,33 @@ static uint32_t take_frame(struct walk *walk, struct record *record, uint32_t pa
     return store_frame(walk->model, parent, walk->module, id == MODULE_KERNEL ? ~address : address);
 }
 
-static uint32_t take_stack(struct walk *walk, struct record *record)
+static struct stack take_stack(struct walk *walk, struct record *record)
 {
-    uint32_t node = 0;
+    struct stack stack = {0};
+    uint64_t id, address;
 
     walk->state = STATE_ON_CPU;
     if (record->sample.node > walk->nodes.count) {
         walk->damaged = walk->nodes_lost = true;
-        node = store_mark(walk->model, 0, MARK_CUT_DAMAGE);
+        stack.node = store_mark(walk->model, 0, MARK_CUT_DAMAGE);
     } else if (record->sample.node) {
-        node = walk->nodes.at[record->sample.node - 1];
+        stack = walk->nodes.at[record->sample.node - 1];
         walk->state = walk->states.at[record->sample.node - 1];
     }
     for (uint64_t i = 0; i < record->sample.frame_count; i++) {
-        node = take_frame(walk, record, node);
+        record_next_frame(record, &id, &address);
+        if (id == MODULE_MARK && address - MARK_REGION < MARK_REGION_BASE)
+            stack.region = stack.region * MARK_REGION_BASE + (uint32_t)(address - MARK_REGION);
+        else
+            stack.node = take_frame(walk, stack.node, id, address);
         if (!walk->nodes_lost) {
-            VEC_PUSH(&walk->nodes, node);
+            VEC_PUSH(&walk->nodes, stack);
             VEC_PUSH(&walk->states, walk->state);
         }
     }
-    return node ? node : store_mark(walk->model, 0, MARK_NO_STACK);
+    if (!stack.node)
+        stack.node = store_mark(walk->model, 0, MARK_NO_STACK);
+    return stack;
 }
 
 static bool is_wanted(const struct walk *walk, uint64_t time)
@@ -140,14 +150,17 @@ static bool take_state(const struct walk *walk, struct tally *sample, uint64_t t
 static void take_sample(struct walk *walk, struct record *record)
 {
     uint64_t time = walk->origin + record->sample.time;
-    uint32_t node = walk->model->filter.counters_only ? 0 : take_stack(walk, record);
+    struct model *model = walk->model;
+    struct stack stack = model->filter.counters_only ? (struct stack){0} : take_stack(walk, record);
+    uint32_t region = stack.region ? region_find(model, walk->process->store, stack.region) : 0;
+    bool is_selected = region ? model->regions.list.at[region].selected : !model->filter.regions;
     uint32_t event = walk->process->store->sampled[record->sample.event];
 
     if (!walk->has_thread)
         begin_thread(walk, &(struct thread){.name = store_text(walk->model, "[unknown thread]"),
                                             .kind = THREAD_KIND_ORPHAN});
-    struct tally sample = {walk->thread, node, event, 1, record->sample.weight};
-    if (event != NO_INDEX && is_wanted(walk, time) &&
+    struct tally sample = {walk->thread, stack.node, event, 1, record->sample.weight, region};
+    if (event != NO_INDEX && is_selected && is_wanted(walk, time) &&
         (!(walk->model->events.at[event].flags & EVENT_WALL) || take_state(walk, &sample, time)))
         walk->sink->sample(walk->sink->context, &sample, time);
 }
@@ -161,6 +174,14 @@ static void take_snapshot(struct walk *walk, struct record *record)
     if (walk->has_seams)
         seams_shift(&walk->seams, record);
     walk->sink->snapshot(walk->sink->context, walk->thread, record, time);
+}
+
+static void take_region_total(struct walk *walk, struct record *record)
+{
+    if (walk->goes_on)
+        record->region_totals.flags &= ~(uint32_t)REGION_OPEN;
+    if (walk->sink->region_total && walk->has_thread && walk->thread != NO_INDEX)
+        walk->sink->region_total(walk->sink->context, walk->thread, record);
 }
 
 struct walk *walk_open(struct model *model, uint32_t process, const struct walk_sink *sink)
@@ -196,6 +217,9 @@ void walk_record(struct walk *walk, struct record *record)
         if (walk->sink->sched && walk->has_thread && walk->thread != NO_INDEX)
             walk->sink->sched(walk->sink->context, walk->thread, record, walk->origin);
         break;
+    case RECORD_REGION_TOTALS:
+        take_region_total(walk, record);
+        break;
     case RECORD_STREAM:
         walk->nodes.count = walk->states.count = 0;
         walk->has_thread = walk->nodes_lost = false;
@@ -226,6 +250,7 @@ static void walk_profile(struct walk *walk, const struct profile *profile)
 
     walk->origin = profile->header.start_realtime - walk->model->start_realtime;
     walk->damaged = false;
+    walk->goes_on = profile->header.ending == ENDING_ROTATED;
     while (record_next(&cursor, &record))
         walk_record(walk, &record);
     profile_rest(profile);

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "include/format.h"
+#include "include/format_region.h"
 #include "include/sched_format.h"
 #include "report/util/memory.h"
 
@@ -71,6 +71,12 @@ struct record {
         } module;
         struct format_thread thread;
         struct format_snapshot snapshot;
+        struct {
+            struct format_region fixed;
+            const char *name;
+        } region;
+        struct format_region_totals region_totals;
+        struct format_region_mistake region_mistake;
         struct format_sched sched;
         struct format_throttling throttling;
         struct {
@@ -84,7 +90,7 @@ struct record {
             const uint8_t *frames, *end;
         } sample;
     };
-    const struct format_cell *cells; /* of a thread or a snapshot */
+    const struct format_cell *cells; /* of a thread, a snapshot or a region's totals */
     size_t cell_count;
 };
 

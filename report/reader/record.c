@@ -121,6 +121,17 @@ static void take_body(struct bytes *body, struct record *record)
         record->switches.words = body->at;
         record->switches.count = (size_t)(body->end - body->at) / sizeof(uint64_t);
         break;
+    case RECORD_REGION:
+        take_fixed(body, &record->region.fixed, sizeof record->region.fixed);
+        record->region.name = take_text(body);
+        break;
+    case RECORD_REGION_TOTALS:
+        take_fixed(body, &record->region_totals, sizeof record->region_totals);
+        take_cells(body, record);
+        break;
+    case RECORD_REGION_MISTAKE:
+        take_fixed(body, &record->region_mistake, sizeof record->region_mistake);
+        break;
     case RECORD_SNAPSHOT:
         take_fixed(body, &record->snapshot, sizeof record->snapshot);
         take_cells(body, record);

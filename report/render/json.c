@@ -3,8 +3,8 @@
 #include <jansson.h>
 
 #include "config/cause.h"
-#include "report/model/metrics.h"
 #include "report/model/table.h"
+#include "report/render/json_parts.h"
 #include "report/render/json_peers.h"
 #include "report/render/render.h"
 #include "report/render/wall.h"
@@ -14,8 +14,7 @@ static const char *truth(bool value)
     return value ? "true" : "false";
 }
 
-/* Writes before, then text as a JSON string. */
-static void put_string(FILE *out, const char *before, const char *text)
+void json_put_string(FILE *out, const char *before, const char *text)
 {
     json_t *string = json_string(text);
 
@@ -24,7 +23,7 @@ static void put_string(FILE *out, const char *before, const char *text)
     json_decref(string);
 }
 
-static void put_number(FILE *out, const char *key, uint64_t number)
+void json_put_number(FILE *out, const char *key, uint64_t number)
 {
     fprintf(out, ", \"%s\": %" PRIu64, key, number);
 }
@@ -33,12 +32,18 @@ static void put_list(FILE *out, const char *before, const struct text_list *list
 {
     fprintf(out, "%s[", before);
     VEC_EACH (line, list)
-        put_string(out, line == list->at ? "" : ", ", *line);
+        json_put_string(out, line == list->at ? "" : ", ", *line);
     fputc(']', out);
 }
 
-static void put_count(FILE *out, const struct counter *counter, const struct count *count)
+void json_put_count(FILE *out, const char *before, const struct counter *counter,
+                    const struct count *count)
 {
+    char label[COUNT_LABEL_SIZE];
+
+    /* The key is the name that was asked for, whether or not the event was narrowed. */
+    json_put_string(out, before, count_label(counter, &(struct count){0}, label));
+    fputs(": ", out);
     if (!count->counted)
         fputs("{\"value\": null", out);
     else if (counter->scale != 1)
@@ -46,11 +51,11 @@ static void put_count(FILE *out, const struct counter *counter, const struct cou
     else
         fprintf(out, "{\"value\": %" PRIu64, count->value);
     if (!count->counted || count->missing)
-        put_string(out, ", \"reason\": ", count_reason(counter, count));
+        json_put_string(out, ", \"reason\": ", count_reason(counter, count));
     if (count->counted && count->missing)
-        put_number(out, "threads_missing", count->missing);
+        json_put_number(out, "threads_missing", count->missing);
     if (count->counted && (*counter->unit || counter->flags & EVENT_TIME))
-        put_string(out, ", \"unit\": ", counter->flags & EVENT_TIME ? "ns" : counter->unit);
+        json_put_string(out, ", \"unit\": ", counter->flags & EVENT_TIME ? "ns" : counter->unit);
     if (count->running < count->enabled)
         fprintf(out, ", \"running_share\": %.6f", count_running_share(count));
     if (count->narrowed)
@@ -65,7 +70,6 @@ static void put_counters(FILE *out, const struct model *model, const struct proc
                          const struct thread *thread)
 {
     const char *before = "";
-    char label[COUNT_LABEL_SIZE];
 
     fputs("\"counters\": {", out);
     VEC_EACH (counter, &model->counters) {
@@ -74,10 +78,7 @@ static void put_counters(FILE *out, const struct model *model, const struct proc
         struct count count = thread    ? count_thread(model, counter, thread)
                              : process ? count_process(model, counter, process)
                                        : count_total(model, counter);
-        /* The key is the name that was asked for, whether or not the event was narrowed. */
-        put_string(out, before, count_label(counter, &(struct count){0}, label));
-        fputs(": ", out);
-        put_count(out, counter, &count);
+        json_put_count(out, before, counter, &count);
         before = ", ";
     }
     fputc('}', out);
@@ -86,13 +87,13 @@ static void put_counters(FILE *out, const struct model *model, const struct proc
 static void put_thread(FILE *out, const struct model *model, const struct thread *thread)
 {
     fprintf(out, "\n    {\"tid\": %" PRIu32, thread->tid);
-    put_string(out, ", \"name\": ", thread->name);
-    put_number(out, "cpu_ns", thread->usage.value[USAGE_CPU_NS]);
-    put_number(out, "sampled_ns", thread->sampled_ns);
-    put_number(out, "samples", thread->samples);
-    put_string(out, ", \"source\": ", model_source_text(thread->source));
+    json_put_string(out, ", \"name\": ", thread->name);
+    json_put_number(out, "cpu_ns", thread->usage.value[USAGE_CPU_NS]);
+    json_put_number(out, "sampled_ns", thread->sampled_ns);
+    json_put_number(out, "samples", thread->samples);
+    json_put_string(out, ", \"source\": ", model_source_text(thread->source));
     if (thread->cause)
-        put_string(out, ", \"source_reason\": ", cause_text(thread->cause));
+        json_put_string(out, ", \"source_reason\": ", cause_text(thread->cause));
     fputs(", ", out);
     put_counters(out, model, &model->processes.at[thread->process], thread);
     fputc('}', out);
@@ -108,16 +109,16 @@ static void put_process(FILE *out, const struct model *model, const struct proce
     for (size_t i = process->first_thread; i < end; i++)
         cpu += threads[i].usage.value[USAGE_CPU_NS];
     fprintf(out, "\n  {\"pid\": %" PRIu32, process->pid);
-    put_number(out, "parent_pid", process->parent_pid);
-    put_string(out, ", \"command\": ", process->command);
-    put_string(out, ", \"host\": ", process->host);
+    json_put_number(out, "parent_pid", process->parent_pid);
+    json_put_string(out, ", \"command\": ", process->command);
+    json_put_string(out, ", \"host\": ", process->host);
     json_put_peer(out, &process->peer);
     fprintf(out, ", \"complete\": %s, \"running\": %s", truth(process->ending != ENDING_NONE),
             truth(process->running));
-    put_string(out, ", \"source\": ", model_source_text(process->source));
-    put_number(out, "start_ns", process->started);
-    put_number(out, "end_ns", process->ended);
-    put_number(out, "cpu_ns", cpu);
+    json_put_string(out, ", \"source\": ", model_source_text(process->source));
+    json_put_number(out, "start_ns", process->started);
+    json_put_number(out, "end_ns", process->ended);
+    json_put_number(out, "cpu_ns", cpu);
     fputs(", ", out);
     put_counters(out, model, process, NULL);
     fputs(",\n   \"threads\": [", out);
@@ -134,8 +135,8 @@ static void put_process(FILE *out, const struct model *model, const struct proce
 static void put_weight(FILE *out, const struct sampled_event *event, const struct weight *weight)
 {
     fprintf(out, "\"self\": %" PRIu64, model_folded_weight(event, weight->self));
-    put_number(out, "total", model_folded_weight(event, weight->total));
-    put_number(out, "samples", weight->samples);
+    json_put_number(out, "total", model_folded_weight(event, weight->total));
+    json_put_number(out, "samples", weight->samples);
 }
 
 static void put_function(FILE *out, const struct model *model, const struct row *row)
@@ -143,8 +144,8 @@ static void put_function(FILE *out, const struct model *model, const struct row 
     const struct function *function = table_function(model, row);
     uint32_t main = model_main_event(model) == NO_INDEX ? 0 : model_main_event(model);
 
-    put_string(out, "\n  {\"name\": ", function->name);
-    put_string(out, ", \"module\": ", model->modules.at[function->module].name);
+    json_put_string(out, "\n  {\"name\": ", function->name);
+    json_put_string(out, ", \"module\": ", model->modules.at[function->module].name);
     fputs(", ", out);
     put_weight(out, &model->events.at[main], &row->weights[main]);
     if (function->inlined)
@@ -152,7 +153,7 @@ static void put_function(FILE *out, const struct model *model, const struct row 
     if (function->kind == FUNCTION_GAP)
         fputs(", \"sampled\": false", out);
     for (size_t i = 0; model->events.count > 1 && i < model->events.count; i++) {
-        put_string(out, i ? ", " : ", \"events\": {", model->events.at[i].name);
+        json_put_string(out, i ? ", " : ", \"events\": {", model->events.at[i].name);
         fputs(": {", out);
         put_weight(out, &model->events.at[i], &row->weights[i]);
         fputs(i + 1 < model->events.count ? "}" : "}}", out);
@@ -179,32 +180,39 @@ static void put_events(FILE *out, const struct model *model)
 {
     fputs(",\n \"events\": [", out);
     VEC_EACH (event, &model->events) {
-        put_string(out, event == model->events.at ? "{\"name\": " : ", {\"name\": ", event->name);
-        put_string(out, ", \"unit\": ", event->flags & EVENT_TIME ? "us" : "count");
-        put_number(out, "samples", event->samples);
-        put_number(out, "weight", model_folded_weight(event, event->weight));
+        json_put_string(out,
+                        event == model->events.at ? "{\"name\": " : ", {\"name\": ", event->name);
+        json_put_string(out, ", \"unit\": ", event->flags & EVENT_TIME ? "us" : "count");
+        json_put_number(out, "samples", event->samples);
+        json_put_number(out, "weight", model_folded_weight(event, event->weight));
         if (event->flags & EVENT_NARROWED)
             fputs(", \"user_only\": true", out);
         if (event->cause)
-            put_string(out, ", \"reason\": ", cause_text(event->cause));
+            json_put_string(out, ", \"reason\": ", cause_text(event->cause));
         fputc('}', out);
     }
     fputc(']', out);
 }
 
-static void put_metrics(FILE *out, const struct model *model)
+void json_put_metrics(FILE *out, const struct metrics *metrics)
 {
-    struct metrics metrics;
     json_t *object = json_object();
 
-    metrics_of_run(&metrics, model);
-    VEC_EACH (value, &metrics) {
+    VEC_EACH (value, metrics) {
         struct span names = value->metric.names, name = span_cut(&names, "|");
         json_object_setn_new(object, name.at, name.size, json_real(value->value));
     }
     fputs(",\n \"metrics\": ", out);
     json_dumpf(object, out, JSON_REAL_PRECISION(9));
     json_decref(object);
+}
+
+static void put_metrics(FILE *out, const struct model *model)
+{
+    struct metrics metrics;
+
+    metrics_of_run(&metrics, model);
+    json_put_metrics(out, &metrics);
     metrics_close(&metrics);
 }
 
@@ -217,8 +225,8 @@ static void put_reasons(FILE *out, const char *key, const uint64_t *counts, unsi
     for (unsigned i = 0; i < size; i++) {
         if (!counts[i])
             continue;
-        put_string(out, before, text(i));
-        put_number(out, "count", counts[i]);
+        json_put_string(out, before, text(i));
+        json_put_number(out, "count", counts[i]);
         fputc('}', out);
         before = ", {\"reason\": ";
     }
@@ -230,9 +238,9 @@ static void put_coverage(FILE *out, const struct model *model)
     const struct coverage *coverage = &model->coverage;
 
     fprintf(out, ",\n \"coverage\": {\"cpu_ns\": %" PRIu64, coverage->used_ns);
-    put_number(out, "sampled_ns", coverage->sampled_ns);
-    put_number(out, "samples", coverage->samples);
-    put_number(out, "cut_stacks", coverage->cut_samples);
+    json_put_number(out, "sampled_ns", coverage->sampled_ns);
+    json_put_number(out, "samples", coverage->samples);
+    json_put_number(out, "cut_stacks", coverage->cut_samples);
     put_reasons(out, "cuts", coverage->cuts, MODEL_CUTS, model_cut_text);
     put_reasons(out, "drops", coverage->drops, DROP_SLOTS, drop_text);
     put_list(out, ", \"problems\": ", &model->problems);
@@ -244,7 +252,7 @@ int render_json(FILE *out, const struct model *model, const struct render_option
     const char *before = "";
 
     put_list(out, "{\"runs\": ", &model->runs);
-    put_number(out, "elapsed_ns", model->elapsed);
+    json_put_number(out, "elapsed_ns", model->elapsed);
     put_list(out, ", \"notes\": ", &model->notes);
     put_coverage(out, model);
     put_events(out, model);
@@ -260,6 +268,7 @@ int render_json(FILE *out, const struct model *model, const struct render_option
         before = ",";
     }
     fputc(']', out);
+    json_put_regions(out, model);
     put_functions(out, model, options->columns);
     json_put_wall(out, model);
     json_put_jobs(out, model, options->columns);

@@ -27,7 +27,7 @@ struct render_options {
     unsigned keys;                    /* all of sort */
     enum columns columns;
     bool show_samples;
-    bool all_threads;
+    bool all_threads, all_regions;
     struct graph_style graph;
     size_t limit;         /* rows, or 0 for all */
     double percent_limit; /* rows below it are left out */

@@ -101,7 +101,9 @@ static void put_coverage_line(const struct page *page)
     else
         sampled = memory_printf("%s sampled%s of %s CPU time (%.1f%%)",
                                 figure_time(coverage->sampled_ns).text,
-                                filter_has_time(&model->filter) ? " in this window," : "",
+                                model->filter.regions             ? " in these regions,"
+                                : filter_has_time(&model->filter) ? " in this window,"
+                                                                  : "",
                                 figure_time(coverage->used_ns).text,
                                 figure_percent(coverage->sampled_ns, coverage->used_ns));
     page_line(page, INK_PLAIN, "Coverage: %s; source %s; %s sample%s, %s lost, %s cut", sampled,
@@ -179,6 +181,7 @@ int render_text(FILE *out, const struct model *model, const struct render_option
     page_counters(&page);
     page_jobs(&page);
     page_wall(&page);
+    page_regions(&page);
     page_table(&page);
     fputc('\n', out);
     page_foot(&page);

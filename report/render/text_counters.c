@@ -134,12 +134,6 @@ static int column_width(const struct sheet *sheet, size_t index)
     return width + 2;
 }
 
-static void put_right(FILE *out, const char *text, int width)
-{
-    fprintf(out, "%*s", width - text_width(text), "");
-    text_put(out, text);
-}
-
 static void put_row_name(const struct sheet *sheet, size_t row)
 {
     FILE *out = sheet->page->out;
@@ -175,7 +169,8 @@ static void put_columns(const struct sheet *sheet, const int *widths, size_t fir
             ID_WIDTH, sheet->by_command ? "Count" : "Tid");
     for (size_t i = first; i < end; i++)
         if (widths[i])
-            put_right(page->out, count_label(&counters[i], total_of(sheet, i), label), widths[i]);
+            text_put_right(page->out, count_label(&counters[i], total_of(sheet, i), label),
+                           widths[i]);
     page_ink(page, INK_PLAIN);
     fputc('\n', page->out);
     for (size_t row = 0; row < sheet->rows + 2; row++) {
@@ -184,8 +179,8 @@ static void put_columns(const struct sheet *sheet, const int *widths, size_t fir
         put_row_name(sheet, row);
         for (size_t i = first; i < end; i++)
             if (widths[i])
-                put_right(page->out, figure_count(&counters[i], count_at(sheet, row, i)).text,
-                          widths[i]);
+                text_put_right(page->out, figure_count(&counters[i], count_at(sheet, row, i)).text,
+                               widths[i]);
         fputc('\n', page->out);
     }
 }
@@ -313,6 +308,9 @@ void page_counters(const struct page *page)
         put_remarks(&sheet, i);
     if (filter_has_time(&model->filter))
         page_line(page, INK_PLAIN, "Counters are of the whole run, not of the chosen time");
+    else if (model->filter.regions)
+        page_line(page, INK_PLAIN,
+                  "The counters above are of whole threads, not of the chosen regions");
     free(sheet.counts);
     free(sheet.groups.at);
 }

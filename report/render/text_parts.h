@@ -28,6 +28,7 @@ void page_function(const struct page *page, const struct function *function, int
 void page_head(const struct page *page); /* the title, problems and unfinished processes */
 void page_foot(const struct page *page); /* coverage and notes */
 void page_counters(const struct page *page);
+void page_regions(const struct page *page);
 void page_hosts(const struct page *page);
 void page_jobs(const struct page *page);
 void page_counter_remarks(const struct page *page); /* only what is said below that table */

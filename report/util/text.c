@@ -143,6 +143,12 @@ void text_put_column(FILE *out, const char *bytes, int width)
     fprintf(out, "%*s", taken < width ? width - taken : 0, "");
 }
 
+void text_put_right(FILE *out, const char *bytes, int width)
+{
+    fprintf(out, "%*s", width - text_width(bytes), "");
+    text_put(out, bytes);
+}
+
 void text_warn(const char *format, ...)
 {
     char message[2 * PATH_MAX];

@@ -19,6 +19,8 @@ void text_put(FILE *out, const char *bytes);
 int text_put_within(FILE *out, const char *bytes, int limit);
 /* The same, filled with spaces to exactly width columns. */
 void text_put_column(FILE *out, const char *bytes, int width);
+/* Writes all of it, after the spaces that make it end at width columns. */
+void text_put_right(FILE *out, const char *bytes, int width);
 int text_width(const char *bytes);
 
 /* Writes "pmushim: ", the message as plain text and a newline to stderr. */

@@ -1,7 +1,9 @@
-/* One table for a spreadsheet: the rows of the text report, or with --threads the counters. */
+/* One table for a spreadsheet: the rows of the text report, or with --threads the counters,
+ * or the regions. */
 #include <inttypes.h>
 #include <string.h>
 
+#include "report/model/region_table.h"
 #include "report/model/table.h"
 #include "report/render/figure.h"
 #include "report/render/render.h"
@@ -79,6 +81,14 @@ static void put_peer(struct sheet *sheet, const struct process *process, unsigne
     free(text);
 }
 
+static void put_region(struct sheet *sheet, uint32_t region)
+{
+    char *path = region_path(&sheet->model->regions, region);
+
+    put_text(sheet, path, "");
+    free(path);
+}
+
 static void put_key(struct sheet *sheet, const struct row *row, unsigned key)
 {
     const struct model *model = sheet->model;
@@ -152,6 +162,27 @@ static void put_rows(struct sheet *sheet, const struct render_options *options)
     table_free(&table);
 }
 
+static void put_value(struct sheet *sheet, const struct counter *counter, const struct count *count)
+{
+    if (!count->counted)
+        next_cell(sheet);
+    else if (counter->scale == 1)
+        put_number(sheet, count->value);
+    else
+        fprintf(next_cell(sheet), "%.15g", (double)count->value * counter->scale);
+}
+
+static void put_thread(struct sheet *sheet, const struct thread *thread)
+{
+    const struct process *process = &sheet->model->processes.at[thread->process];
+
+    put_text(sheet, process->host, "");
+    put_number(sheet, process->pid);
+    put_text(sheet, process->command, "");
+    put_number(sheet, thread->tid);
+    put_text(sheet, thread->name, "");
+}
+
 static void put_count(struct sheet *sheet, const struct thread *thread,
                       const struct counter *counter)
 {
@@ -161,18 +192,9 @@ static void put_count(struct sheet *sheet, const struct thread *thread,
 
     if (!(counter->flags & EVENT_MACHINE) != (thread->kind != THREAD_KIND_MACHINE))
         return;
-    put_text(sheet, process->host, "");
-    put_number(sheet, process->pid);
-    put_text(sheet, process->command, "");
-    put_number(sheet, thread->tid);
-    put_text(sheet, thread->name, "");
+    put_thread(sheet, thread);
     put_text(sheet, count_label(counter, &count, label), "");
-    if (!count.counted)
-        next_cell(sheet);
-    else if (counter->scale == 1)
-        put_number(sheet, count.value);
-    else
-        fprintf(next_cell(sheet), "%.15g", (double)count.value * counter->scale);
+    put_value(sheet, counter, &count);
     put_text(sheet, counter->flags & EVENT_TIME ? "ns" : counter->unit, "");
     put_text(sheet, count.counted ? "" : count_reason(counter, &count), "");
     put_peer(sheet, process, KEY_JOB);
@@ -181,10 +203,50 @@ static void put_count(struct sheet *sheet, const struct thread *thread,
     end_line(sheet);
 }
 
+static void put_region_row(struct sheet *sheet, const struct region_row *row)
+{
+    const struct model *model = sheet->model;
+    const uint64_t numbers[] = {row->calls, row->elapsed, row->self, row->samples, row->open};
+
+    if (row->thread != NO_INDEX)
+        put_thread(sheet, &model->threads.at[row->thread]);
+    put_region(sheet, row->region);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        put_number(sheet, numbers[i]);
+    VEC_EACH (counter, &model->counters)
+        if (region_has_counter(counter))
+            put_value(sheet, counter, &row->counts[counter - model->counters.at]);
+    end_line(sheet);
+}
+
+static void put_regions(struct sheet *sheet, bool per_thread)
+{
+    struct region_table table;
+    char label[COUNT_LABEL_SIZE];
+
+    fprintf(next_cell(sheet), "%sregion,calls,elapsed ns,self ns,samples,open",
+            per_thread ? "host,pid,command,tid,thread," : "");
+    VEC_EACH (counter, &sheet->model->counters) {
+        struct count total = count_total(sheet->model, counter);
+        if (region_has_counter(counter))
+            put_text(sheet, count_label(counter, &total, label),
+                     counter->flags & EVENT_TIME ? " ns" : "");
+    }
+    end_line(sheet);
+    region_table_build(&table, sheet->model, per_thread);
+    VEC_EACH (row, &table.rows)
+        put_region_row(sheet, row);
+    region_table_free(&table);
+}
+
 int render_csv(FILE *out, const struct model *model, const struct render_options *options)
 {
     struct sheet sheet = {out, model, false};
 
+    if (options->all_regions) {
+        put_regions(&sheet, options->all_threads);
+        return 0;
+    }
     if (!options->all_threads) {
         put_rows(&sheet, options);
         return 0;

@@ -25,6 +25,7 @@ struct writer {
     size_t value_count;
     bool *sampled;     /* for each location */
     uint32_t labelled; /* the thread that the labels are of */
+    uint32_t labelled_region;
     Pprof__Label labels[LABELS_MAX], *label_list[LABELS_MAX];
     size_t label_count;
     uint64_t stack[MODEL_MAX_DEPTH];
@@ -160,13 +161,26 @@ static void label_thread(struct writer *writer, uint32_t index)
         add_users_labels(writer, process->peer.labels);
 }
 
+static void label_region(struct writer *writer, uint32_t region)
+{
+    writer->labelled_region = region;
+    if (!region)
+        return;
+
+    char *path = region_path(&writer->model->regions, region);
+    add_label(writer, "region", path);
+    free(path);
+}
+
 static void put_sample(struct writer *writer, const struct tally *tally)
 {
     const struct node *nodes = writer->model->nodes.at;
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
 
-    if (tally->thread != writer->labelled)
+    if (tally->thread != writer->labelled || tally->region != writer->labelled_region) {
         label_thread(writer, tally->thread);
+        label_region(writer, tally->region);
+    }
     for (uint32_t node = tally->node; node; node = nodes[node].parent) {
         writer->stack[sample.n_location_id++] = nodes[node].location + 1;
         writer->sampled[nodes[node].location] = true;

@@ -62,9 +62,10 @@ void render_diff_html(FILE *out, const struct diff_page *page)
         for (uint32_t event = 0; event < tree->events; event++) {
             const struct weight *weight = calls_weight(tree, call, event);
             if (weight->self)
-                document_add_weight(
-                    &document,
-                    &(struct tally){0, call, event, (uint32_t)weight->samples, weight->self}, 0);
+                document_add_weight(&document,
+                                    &(struct tally){0, call, event, (uint32_t)weight->samples,
+                                                    .weight = weight->self},
+                                    0);
         }
     }
     document_write(&document, out);
