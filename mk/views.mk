@@ -20,7 +20,7 @@ $(TOOL) $(BUILD)/libreport.a: $(PROTO_STEMS:=.o)
 # share one scope, and each import must stand on a line of its own.
 WEB := report/render/html/web
 WEB_MODULES := $(patsubst %,$(WEB)/%.js,dom format data weights boxes colours table flame timeline \
-	functions counters main)
+	functions counters regions main)
 
 $(BUILD)/page.js: $(WEB_MODULES)
 	@mkdir -p $(@D)

@@ -20,6 +20,7 @@ enum {
     FLAG_CSV,
     FLAG_JSON,
     FLAG_THREADS,
+    FLAG_REGIONS,
     FLAG_ALL,
     FLAG_PID,
     FLAG_DETAILED
@@ -47,6 +48,7 @@ static const struct flag_syntax syntax = {
                           .help = "write CSV, with SEP between the fields"},
             [FLAG_JSON] = {"json-output", 'j', .help = "write a line of JSON for each count"},
             [FLAG_THREADS] = {"per-thread", .help = "show each thread; with -a, each CPU"},
+            [FLAG_REGIONS] = {"per-region", .help = "show each region that the command marks"},
             [FLAG_ALL] = {"all-cpus", 'a', .help = "count everything on every CPU"},
             [FLAG_PID] = {"pid", 'p', "PID,...",
                           .help = "count processes that are already running"},
@@ -56,7 +58,7 @@ static const struct flag_syntax syntax = {
         },
 };
 
-enum { REPEATS_MAX = 1000000, WATCH_NS = 20000000 };
+enum { REPEATS_MAX = 1000000, WATCH_NS = 20000000, UNASKED_REGIONS = 8 };
 
 struct job {
     struct setup *setup;
@@ -93,6 +95,8 @@ static const char *find_misuse(struct job *job)
         return "-x needs a separator, as in -x,";
     if (job->repeats > 1 && job->setup->flags.setting[SETTING_INTERVAL])
         return "-r and -I exclude each other; give one";
+    if (flag[FLAG_REGIONS] && job->from_outside)
+        return "-a and -p count from outside, where regions cannot be seen; leave out --per-region";
     if (job->repeats > 1 && flag[FLAG_THREADS])
         return "-r and --per-thread exclude each other, since each run has other threads; give one";
     return NULL;
@@ -115,6 +119,12 @@ static void pass_on_notes(const struct job *job, const struct model *model)
         return;
     VEC_EACH (line, &model->problems)
         text_warn("%s", *line);
+    for (enum region_mistake kind = 0; kind < REGION_MISTAKES; kind++) {
+        char *mistake = region_mistake_text(&model->regions, kind);
+        if (mistake)
+            text_warn("%s", mistake);
+        free(mistake);
+    }
     if (killed && counts_through_perf(model))
         text_warn("%zu process%s did not finish; but for CPU time, faults and switches, the counts "
                   "are those of the last update",
@@ -149,6 +159,14 @@ static bool take_reading(struct job *job, uint64_t tick)
         pass_on_notes(job, &model);
     model_free(&model);
     return loaded;
+}
+
+/* Lines that perf would not print must not surprise a script. */
+static size_t most_regions(const char *const *flag, bool intervals)
+{
+    if (flag[FLAG_REGIONS])
+        return SIZE_MAX;
+    return flag[FLAG_CSV] || flag[FLAG_JSON] || intervals ? 0 : UNASKED_REGIONS;
 }
 
 static void print(struct job *job, bool last)
@@ -297,6 +315,7 @@ static int stat_main(struct setup *setup)
         return STATUS_USAGE;
     job.sheet.per_thread = flag[FLAG_THREADS] != NULL;
     job.sheet.intervals = setup->settings.interval_ns && job.repeats == 1;
+    job.sheet.most_regions = most_regions(flag, job.sheet.intervals);
     if (!job.from_outside && !inside_open(setup))
         return STATUS_FAILED;
     job.explained = !job.from_outside && obstacle_report(command);

@@ -42,6 +42,8 @@ static void put_csv(const struct stat_row *row)
         fprintf(style->out, "%.9f%s", (double)row->sheet->clock / 1e9, style->separator);
     if (row->line->thread)
         put_field(style, row->line->thread, false);
+    if (row->sheet->most_regions)
+        put_field(style, row->line->region ? row->line->region : "", false);
     for (int i = row->sheet->elapsed.runs > 1 ? 6 : 5; row->metric_only && i > 0; i--)
         fputs(style->separator, style->out);
     if (!row->metric_only)
@@ -93,6 +95,8 @@ static void put_json(const struct stat_row *row)
         json_object_set_new(object, "interval", json_real((double)row->sheet->clock / 1e9));
     if (row->line->thread)
         set_text(object, "thread", row->line->thread);
+    if (row->line->region)
+        set_text(object, "region", row->line->region);
     if (!row->metric_only)
         set_count(object, row);
     if (row->label) {

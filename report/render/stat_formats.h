@@ -23,9 +23,10 @@ struct stat_format {
     void (*begin)(const struct stat_sheet *sheet, const struct stat_style *style);
     void (*row)(const struct stat_row *row);
     void (*end)(const struct stat_sheet *sheet, const struct stat_style *style);
+    void (*region)(const struct stat_line *first, const struct stat_style *style);
 };
 
-/* begin and end may be NULL. */
+/* All but row may be NULL. */
 extern const struct stat_format stat_text, stat_csv, stat_json;
 
 #endif

@@ -7,7 +7,7 @@
 
 enum { METRICS_MAX = 256 };
 
-/* The lines of one thread, or of the whole run. */
+/* The lines of one thread or of the whole run, or of a region in either. */
 struct block {
     const struct stat_sheet *sheet;
     const struct stat_style *style;
@@ -55,7 +55,8 @@ static bool is_wanted(const struct block *block, const struct metric *metric)
            strcasestr(block->style->metrics, "cpi");
 }
 
-/* As in perf, a count with no better metric shows its rate for each second of CPU time. */
+/* As in perf, a count with no better metric shows its rate for each second of CPU time.
+ * A region's first line, its calls, has none. */
 static void set_rate(const struct block *block, struct stat_row *row)
 {
     static const char *const labels[] = {"/sec", "K/sec", "M/sec", "G/sec"};
@@ -63,7 +64,8 @@ static void set_rate(const struct block *block, struct stat_row *row)
     double ns = line->flags & EVENT_MACHINE ? block->sheet->elapsed.value : block->cpu_ns;
     size_t step = 0;
 
-    if (!line->value.runs || line->flags & EVENT_TIME || ns <= 0)
+    if (!line->value.runs || line->flags & EVENT_TIME || ns <= 0 ||
+        (line->region && line == block->lines))
         return;
     for (row->metric = row->value / ns * 1e9; row->metric >= 1000 && step + 1 < COUNT_OF(labels);
          step++)
@@ -111,30 +113,40 @@ static void print_line(const struct block *block, size_t index)
     block->format->row(&row);
 }
 
+static void print_blocks(const struct stat_sheet *sheet, const struct stat_style *style,
+                         const struct stat_format *format, bool of_regions)
+{
+    struct block *block = memory_zeroed(1, sizeof *block);
+
+    for (size_t start = 0, end = 0; start < sheet->lines.count; start = end) {
+        const struct stat_line *lines = sheet->lines.at;
+        while (end < sheet->lines.count && lines[end].thread == lines[start].thread &&
+               lines[end].region == lines[start].region && lines[end].hidden == lines[start].hidden)
+            end++;
+        if (lines[start].hidden || !lines[start].region == of_regions)
+            continue;
+        if (of_regions && format->region)
+            format->region(&lines[start], style);
+        *block = (struct block){sheet, style, format, lines + start, .count = end - start};
+        compute_metrics(block);
+        for (size_t i = 0; i < block->count; i++)
+            print_line(block, i);
+    }
+    free(block);
+}
+
 void stat_sheet_print(const struct stat_sheet *sheet, const struct stat_style *style, bool first,
                       bool last)
 {
     const struct stat_format *format = style->json        ? &stat_json
                                        : style->separator ? &stat_csv
                                                           : &stat_text;
-    struct block *block = memory_zeroed(1, sizeof *block);
 
     if (first && format->begin)
         format->begin(sheet, style);
-    for (size_t start = 0, end = 0; start < sheet->lines.count; start = end) {
-        const struct stat_line *lines = sheet->lines.at;
-        while (end < sheet->lines.count && lines[end].thread == lines[start].thread &&
-               lines[end].hidden == lines[start].hidden)
-            end++;
-        if (lines[start].hidden)
-            continue;
-        *block = (struct block){sheet, style, format, lines + start, .count = end - start};
-        compute_metrics(block);
-        for (size_t i = 0; i < block->count; i++)
-            print_line(block, i);
-    }
+    print_blocks(sheet, style, format, false);
     if (last && format->end)
         format->end(sheet, style);
-    free(block);
+    print_blocks(sheet, style, format, true);
     fflush(style->out);
 }

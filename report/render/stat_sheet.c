@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/model/region_table.h"
+
 /* Below this share of the CPU time, the unseen threads are only the kernel's bookkeeping. */
 enum { UNSEEN_ONE_IN = 100 };
 
@@ -28,26 +30,27 @@ static uint64_t growth(uint64_t now, uint64_t before)
 }
 
 static struct stat_line *line_for(struct stat_sheet *sheet, const struct counter *counter,
-                                  const struct thread *thread)
+                                  const struct thread *thread, const char *region)
 {
-    char *key =
-        memory_printf("%u %u %llu %s %s", thread ? thread->tid : 0, thread ? 1U + thread->kind : 0,
-                      thread ? (unsigned long long)thread->started : 0,
-                      counter->pmu ? counter->pmu : "", counter->name);
+    char *key = memory_printf("%p %u %u %llu %s %s", (const void *)region, thread ? thread->tid : 0,
+                              thread ? 1U + thread->kind : 0,
+                              thread ? (unsigned long long)thread->started : 0,
+                              counter->pmu ? counter->pmu : "", counter->name);
     uint32_t number = pool_number(&sheet->keys, key, strlen(key));
 
     free(key);
     if (number == sheet->lines.count)
-        VEC_PUSH(&sheet->lines, (struct stat_line){.unit = pool_text(&sheet->texts, counter->unit),
+        VEC_PUSH(&sheet->lines, (struct stat_line){.region = region,
+                                                   .unit = pool_text(&sheet->texts, counter->unit),
                                                    .flags = counter->flags,
                                                    .is_part = counter->pmu != NULL});
     return &sheet->lines.at[number];
 }
 
 static void add_count(struct stat_sheet *sheet, const struct counter *counter,
-                      const struct thread *thread, struct count count)
+                      const struct thread *thread, const char *region, struct count count)
 {
-    struct stat_line *line = line_for(sheet, counter, thread);
+    struct stat_line *line = line_for(sheet, counter, thread, region);
     struct count before = line->before;
     char label[COUNT_LABEL_SIZE];
 
@@ -82,6 +85,43 @@ static bool deserves_lines(const struct stat_sheet *sheet, const struct model *m
            thread->usage.value[USAGE_CPU_NS] > model->coverage.used_ns / UNSEEN_ONE_IN;
 }
 
+static void add_region(struct stat_sheet *sheet, const struct model *model,
+                       const struct region_row *row, const bool *is_shown)
+{
+    static const struct counter calls = {"calls", .unit = "", .scale = 1};
+    static const struct counter duration = {"duration_time", .unit = "", .scale = 1,
+                                            .flags = EVENT_TIME};
+    const struct thread *thread = row->thread == NO_INDEX ? NULL : &model->threads.at[row->thread];
+    char *path = region_path(&model->regions, row->region);
+    const char *region = pool_text(&sheet->texts, path);
+
+    add_count(sheet, &calls, thread, region, (struct count){true, .value = row->calls});
+    add_count(sheet, &duration, thread, region, (struct count){true, .value = row->elapsed});
+    for (size_t i = 0; i < model->counters.count; i++)
+        if (is_shown[i])
+            add_count(sheet, &model->counters.at[i], thread, region, row->counts[i]);
+    free(path);
+}
+
+static void add_regions(struct stat_sheet *sheet, const struct model *model, uint64_t since)
+{
+    bool *is_shown = memory_zeroed(model->counters.count, sizeof *is_shown);
+    struct region_table table;
+
+    region_table_build(&table, model, sheet->per_thread);
+    for (size_t i = 0; table.rows.count && i < model->counters.count; i++)
+        is_shown[i] = region_has_counter(&model->counters.at[i]) &&
+                      count_total(model, &model->counters.at[i]).counted;
+    sheet->regions_left_out = table.rows.count > sheet->most_regions ? table.rows.count : 0;
+    VEC_EACH (row, &table.rows)
+        if (!sheet->regions_left_out &&
+            (!sheet->per_thread ||
+             deserves_lines(sheet, model, &model->threads.at[row->thread], since)))
+            add_region(sheet, model, row, is_shown);
+    region_table_free(&table);
+    free(is_shown);
+}
+
 static void start_interval(struct stat_sheet *sheet)
 {
     sheet->elapsed = (struct mean){0};
@@ -113,14 +153,16 @@ void stat_sheet_add(struct stat_sheet *sheet, const struct model *model, uint64_
         by_thread[i] = sheet->per_thread && total.counted && !is_machine && !is_duration;
         /* A server has dozens of each uncore unit. */
         if (!by_thread[i] && !(is_machine && counter->pmu))
-            add_count(sheet, counter, NULL, total);
+            add_count(sheet, counter, NULL, NULL, total);
     }
     VEC_EACH (thread, &model->threads)
         for (size_t i = 0; i < model->counters.count; i++)
             if (by_thread[i] && deserves_lines(sheet, model, thread, ended_before))
-                add_count(sheet, &model->counters.at[i], thread,
+                add_count(sheet, &model->counters.at[i], thread, NULL,
                           count_thread(model, &model->counters.at[i], thread));
     free(by_thread);
+    if (sheet->most_regions)
+        add_regions(sheet, model, ended_before);
 }
 
 void stat_sheet_free(struct stat_sheet *sheet)

@@ -1,4 +1,5 @@
-/* What `pmushim stat` prints: a line for each counter, of the run or of each thread. */
+/* What `pmushim stat` prints: a line for each counter, of the run or of each thread, and of
+ * each region. */
 #ifndef PMUSHIM_REPORT_RENDER_STAT_SHEET_H
 #define PMUSHIM_REPORT_RENDER_STAT_SHEET_H
 
@@ -19,6 +20,7 @@ double mean_spread(const struct mean *mean);
 
 struct stat_line {
     const char *thread; /* "name-tid", or NULL */
+    const char *region; /* its path, or NULL */
     const char *label, *unit;
     const char *reason; /* why it was not counted, or why threads are missing from it */
     uint16_t flags;     /* EVENT_* */
@@ -29,13 +31,15 @@ struct stat_line {
     struct count before;       /* the total at the last interval */
 };
 
-/* Zero it, and set the first two members. */
+/* Zero it, and set the first three members. */
 struct stat_sheet {
     bool per_thread;
-    bool intervals; /* each reading replaces the last, and shows what was added since */
+    size_t most_regions; /* if a run has more, none is shown */
+    bool intervals;      /* each reading replaces the last, and shows what was added since */
     VEC(struct stat_line) lines;
     struct mean elapsed, user, system; /* nanoseconds */
     uint64_t clock;                    /* the elapsed time at the last reading */
+    size_t regions_left_out;
     struct pool keys, texts;
 };
 

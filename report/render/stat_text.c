@@ -142,6 +142,15 @@ static void end(const struct stat_sheet *sheet, const struct stat_style *style)
         fprintf(out, "%18.9f seconds user\n%18.9f seconds sys\n\n", sheet->user.value / 1e9,
                 sheet->system.value / 1e9);
     put_reasons(sheet, out);
+    if (sheet->regions_left_out)
+        fprintf(out, "%zu regions; --per-region shows them\n", sheet->regions_left_out);
 }
 
-const struct stat_format stat_text = {begin, put_row, end};
+static void put_region(const struct stat_line *first, const struct stat_style *style)
+{
+    fputs("\n Region '", style->out);
+    text_put(style->out, first->region);
+    fputs("':\n", style->out);
+}
+
+const struct stat_format stat_text = {begin, put_row, end, put_region};

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "report/model/metrics.h"
+#include "report/model/region_table.h"
 #include "report/model/timeline.h"
 #include "report/render/html/document.h"
 #include "report/render/text_parts.h"
@@ -61,6 +62,34 @@ static json_t *threads_json(const struct model *model)
                                               (json_int_t)thread->tid, "counts", counts));
     }
     free(counted);
+    return list;
+}
+
+static json_t *region_json(const struct model *model, const struct region_row *row)
+{
+    char *path = region_path(&model->regions, row->region);
+    json_t *name = document_text(path), *counts = json_array();
+
+    free(path);
+    VEC_EACH (counter, &model->counters)
+        json_array_append_new(counts,
+                              region_has_counter(counter)
+                                  ? count_json(counter, row->counts[counter - model->counters.at])
+                                  : json_null());
+    return json_pack("{s:o, s:b, s:f, s:f, s:f, s:f, s:o}", "path", name, "open", row->open != 0,
+                     "calls", (double)row->calls, "elapsed", (double)row->elapsed, "self",
+                     (double)row->self, "samples", (double)row->samples, "counts", counts);
+}
+
+static json_t *regions_json(const struct model *model)
+{
+    json_t *list = json_array();
+    struct region_table table;
+
+    region_table_build(&table, model, false);
+    VEC_EACH (row, &table.rows)
+        json_array_append_new(list, region_json(model, row));
+    region_table_free(&table);
     return list;
 }
 
@@ -158,6 +187,7 @@ int render_html(FILE *out, const struct model *model, const struct render_option
                                   "counters", counters_json(model), "threads", threads_json(model),
                                   "time", "origin", (double)filling.origin, "slot",
                                   (double)filling.slot_ns, "slots", (json_int_t)filling.slots));
+    json_object_set_new(document.facts, "regions", regions_json(model));
     VEC_EACH (function, &model->functions)
         document_add_function(&document, function, &model->modules.at[function->module]);
     calls_build(&tree, model, 0, true);

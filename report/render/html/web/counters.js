@@ -20,6 +20,20 @@ function countCell(count, unit) {
   return cell;
 }
 
+/**
+ * @param {string} title
+ * @param {string} unit
+ * @param {(row: number) => Count} count
+ * @returns {Column<number>}
+ */
+export function countColumn(title, unit, count) {
+  return {
+    title,
+    key: (row) => (typeof count(row) === 'number' ? Number(count(row)) : -1),
+    cell: (row) => countCell(count(row), unit),
+  };
+}
+
 /** @param {[name: string, remark: string][]} remarks those that are the same share a line */
 function showRemarks(remarks) {
   /** @type {Map<string, string[]>} */
@@ -56,13 +70,8 @@ export function showThreadCounters(counters, threads, chosen, onChoose) {
   ];
   const first = columns.length;
   counters.forEach(({ name, unit, total }, index) => {
-    const count = (/** @type {number} */ row) => threadAt(row).counts[index];
     if (typeof total !== 'number') return;
-    columns.push({
-      title: name,
-      key: (row) => (typeof count(row) === 'number' ? Number(count(row)) : -1),
-      cell: (row) => countCell(count(row), unit),
-    });
+    columns.push(countColumn(name, unit, (row) => threadAt(row).counts[index]));
   });
   const table = new Table(byId('counters'), columns.length > first ? first : 0, onChoose);
   const large = (/** @type {Count} */ count, /** @type {number} */ index) =>

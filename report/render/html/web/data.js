@@ -13,6 +13,8 @@ import { byId } from './dom.js';
  * @typedef {{name: string, unit: string, total: Count, missing: number, running: number}} Counter
  * @typedef {{name: string, unit: string, before: ?number, after: ?number,
  *            beyond_noise: ?boolean, reason?: string}} CounterChange
+ * @typedef {{path: string, open: boolean, calls: number, elapsed: number, self: number,
+ *            samples: number, counts: Count[]}} Region
  * @typedef {{name: string, kind: 'code' | 'kernel' | 'none'}} Module
  * @typedef {{origin: number, slot: number, slots: number}} Time
  *
@@ -26,9 +28,10 @@ import { byId } from './dom.js';
  * @property {SampledEvent[]} events
  * @property {number} calls
  * @property {number} entries
- * @property {Time} [time] this and the next two are for one run
+ * @property {Time} [time] this and the next three are for one run
  * @property {Thread[]} [threads]
  * @property {Counter[]} [counters]
+ * @property {Region[]} [regions]
  * @property {CounterChange[]} [changes] for a diff, in which each event has two series
  *
  * @typedef {Awaited<ReturnType<typeof loadProfile>>} Profile

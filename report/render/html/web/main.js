@@ -8,6 +8,7 @@ import { Flame } from './flame.js';
 import { Timeline } from './timeline.js';
 import { Functions } from './functions.js';
 import { showCounterChanges, showThreadCounters } from './counters.js';
+import { showRegions } from './regions.js';
 /** @import { Facts, Profile } from './data.js' */
 /** @import { Scope } from './weights.js' */
 
@@ -61,6 +62,7 @@ class Page {
         else this.timeline?.toggleThread(row);
       });
     if (changes) showCounterChanges(changes);
+    showRegions(profile.facts.regions ?? [], counters ?? []);
     byId('sides').hidden = !changes;
     byId('timeline-section').hidden = !time || !this.sampled.length;
     byId('flame-section').hidden = byId('functions-section').hidden = !this.sampled.length;
