@@ -38,7 +38,11 @@ static bool make_rule(const struct module *module, uintptr_t address, struct rul
     if (!(address & RULE_FROM_CODE))
         return rule_decode(module, address, rule);
     address &= ~RULE_FROM_CODE;
-    *rule = read_ahead(module_segment_at(module, address, 1, PF_R | PF_X), address);
+    /* Go switches stacks as it likes, and has frame pointers. */
+    bool is_legible = ARCH_CALL_PUSHES && !module_is_go(module);
+    *rule = read_ahead(is_legible ? module_segment_at(module, address, 1, PF_R | PF_X)
+                                  : (struct range){0},
+                       address);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "include/format.h"
 #include "runtime/sigsafe/kernel/memory.h"
+#include "runtime/sigsafe/libc.h"
 #include "runtime/sigsafe/unwind/module.h"
 #include "runtime/sigsafe/unwind/rule_cache.h"
 
@@ -10,8 +11,9 @@ enum { STEPPED = -1, REACHED_ROOT = -2 };
 
 enum {
     WORD = sizeof(uintptr_t),
-    FIRST_FRAME_SLACK = 4 * WORD, /* a frame this near the top of the stack has no caller */
-    LARGEST_FRAME = 1 << 20,      /* that a frame pointer is believed about */
+    FIRST_FRAME_SLACK = 4 * WORD,  /* a frame this near the top of the stack has no caller */
+    MUSL_FIRST_FRAMES = 24 * WORD, /* the same, for a frame of musl's that never returns */
+    LARGEST_FRAME = 1 << 20,       /* that a frame pointer is believed about */
     LONGEST_STUB = 24,
 };
 
@@ -215,10 +217,30 @@ static int step_frame_pointer(struct walk *walk)
     return believable ? outcome : MARK_CUT_NO_TABLE;
 }
 
+/* musl has no tables and no frame pointers, and does not mark its outermost frames. */
+static bool step_in_musl(struct walk *walk, int *outcome)
+{
+    struct rule scratch;
+    uintptr_t next = walk->context ? walk->pc : walk->pc + 1;
+    const struct rule *rule = rule_cache_find(next | RULE_FROM_CODE, &scratch);
+    /* A caller with no frame: more likely, the call never returns, and another function follows. */
+    bool is_doubtful = !walk->context && rule->sp.base == ARCH_SP && rule->sp.offset == WORD;
+    if (rule->kind == RULE_GENERAL && !is_doubtful)
+        *outcome = step_general(walk, rule);
+    else if (!walk->context && walk->stack.end - walk->sp <= MUSL_FIRST_FRAMES)
+        *outcome = REACHED_ROOT;
+    else if (is_doubtful && step_from_stub(walk))
+        *outcome = STEPPED;
+    else
+        return false;
+    return true;
+}
+
 static inline int step(struct walk *walk, const struct rule *rule)
 {
     if (__builtin_expect(rule->kind == RULE_PLAIN, 1))
         return step_plain(walk, rule);
+    int outcome;
     switch (rule->kind) {
     case RULE_GENERAL:
         return step_general(walk, rule);
@@ -229,6 +251,8 @@ static inline int step(struct walk *walk, const struct rule *rule)
     case RULE_BUSY:
         return MARK_CUT_BUSY;
     default:
+        if (libc_is_musl() && step_in_musl(walk, &outcome))
+            return outcome;
         if (walk->context && (ARCH_CALL_PUSHES ? step_from_stub(walk) : step_by_link(walk)))
             return STEPPED;
         return step_frame_pointer(walk);
