@@ -118,7 +118,7 @@ static uint32_t call_of(struct builder *builder, uint32_t node, uint32_t owner)
 static uint32_t *add_calls(struct call_tree *tree, const struct model *model, unsigned keys,
                            size_t count)
 {
-    uint32_t *calls = memory_dense(count, sizeof *calls);
+    uint32_t *calls = memory_zeroed(count, sizeof *calls);
     uint32_t *owners = calls_find_owners(model, keys);
     struct builder builder = {
         .tree = tree,
@@ -150,7 +150,7 @@ void calls_build(struct call_tree *tree, const struct model *model, unsigned key
     VEC_PUSH(&tree->calls, (struct call){0});
 
     uint32_t *calls = add_calls(tree, model, keys, count);
-    tree->weights = memory_dense(tree->calls.count * tree->events, sizeof *tree->weights);
+    tree->weights = memory_zeroed(tree->calls.count * tree->events, sizeof *tree->weights);
     for (size_t i = 0; i < count; i++) {
         const struct tally *tally = calls_tally(model, i);
         struct weight *weight = calls_weight(tree, calls[i], tally->event);

@@ -2,6 +2,38 @@
 
 #include <string.h>
 
+struct nesting {
+    struct graph *graph;
+    uint32_t *open; /* for each row, how many of its calls the walk is inside */
+};
+
+static void enter_call(void *context, uint32_t call)
+{
+    struct nesting *nesting = context;
+    uint32_t row = nesting->graph->row_of_call[call];
+
+    if (row != NO_INDEX)
+        nesting->graph->nested[call] = nesting->open[row]++ > 0;
+}
+
+static void leave_call(void *context, uint32_t call)
+{
+    struct nesting *nesting = context;
+    uint32_t row = nesting->graph->row_of_call[call];
+
+    if (row != NO_INDEX)
+        nesting->open[row]--;
+}
+
+static void find_nested(struct graph *graph, size_t rows)
+{
+    struct nesting nesting = {graph, memory_zeroed(rows, sizeof *nesting.open)};
+
+    graph->nested = memory_zeroed(graph->tree.calls.count, sizeof *graph->nested);
+    calls_visit(&graph->tree, enter_call, leave_call, &nesting);
+    free(nesting.open);
+}
+
 void graph_open(struct graph *graph, const struct model *model, const struct table *table,
                 enum graph_kind kind, uint32_t event)
 {
@@ -27,6 +59,7 @@ void graph_open(struct graph *graph, const struct model *model, const struct tab
         }
     }
     map_free(&rows);
+    find_nested(graph, table->rows.count);
 }
 
 void graph_close(struct graph *graph)
@@ -35,6 +68,7 @@ void graph_close(struct graph *graph)
     free(graph->row_of_call);
     free(graph->first_call);
     free(graph->next_call);
+    free(graph->nested);
     free(graph->leading);
 }
 
@@ -83,16 +117,6 @@ static struct branches merge(struct branches branches)
     return branches;
 }
 
-static bool is_outermost(const struct graph *graph, uint32_t call)
-{
-    uint32_t row = graph->row_of_call[call];
-
-    do
-        call = graph->tree.calls.at[call].parent;
-    while (call && graph->row_of_call[call] != row);
-    return !call;
-}
-
 static void mark_paths(struct graph *graph, const struct row *row)
 {
     const struct call_tree *tree = &graph->tree;
@@ -118,7 +142,7 @@ struct branches graph_roots(struct graph *graph, const struct row *row)
         const struct weight *weight = calls_weight(&graph->tree, call, graph->event);
         if (graph->kind == GRAPH_SELF_CALLERS)
             add_twig(graph, &branches, call, weight->self);
-        else if (is_outermost(graph, call))
+        else if (!graph->nested[call])
             add_twig(graph, &branches, call, weight->total);
     }
     return merge(branches);

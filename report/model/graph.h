@@ -18,6 +18,7 @@ struct graph {
     struct call_tree tree; /* with the gaps */
     uint32_t *row_of_call; /* a row's number, or NO_INDEX where the filters leave the call out */
     uint32_t *first_call, *next_call; /* list each row's calls */
+    bool *nested;                     /* for each call: another of its row is above it */
     uint64_t *leading;                /* for GRAPH_SELF_PATHS: the row's weight under each call */
 };
 

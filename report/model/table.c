@@ -5,8 +5,6 @@
 /* Sums are made on the model's own nodes. Merging those into calls first would take more time and
  * memory than all the rest of a report. */
 
-enum { SPARSE = 64 }; /* nodes for each tally */
-
 /* A node in the part of the tree that one owner's tallies of one event reach. */
 struct link {
     uint32_t first_child;  /* or 0 */
@@ -164,12 +162,10 @@ static void sum_owner(struct summing *summing, const struct stretch *first,
 
 void table_build(struct table *table, const struct model *model, unsigned keys)
 {
-    /* Where the tallies reach little of the tree, the links that they miss must cost nothing. */
-    bool dense = model->tallies.count > model->nodes.count / SPARSE;
     struct summing summing = {
         .table = table,
         .model = model,
-        .links = (dense ? memory_dense : memory_zeroed)(model->nodes.count, sizeof *summing.links),
+        .links = memory_zeroed(model->nodes.count, sizeof *summing.links),
         .samples = memory_zeroed(model->locations.count, sizeof *summing.samples),
         .slots = memory_zeroed(model->functions.count + model->frames.count, sizeof *summing.slots),
     };

@@ -140,6 +140,22 @@ static void read_unit(struct unit *unit, Dwarf_CU *cu, Dwarf_Die *top)
     }
 }
 
+/* libdw unpacks every compressed section that it knows by name, whether it is read or not. */
+static Dwarf *open_dwarf(Elf *elf)
+{
+    static const char *const unread[] = {".debug_loclists", ".debug_loc", ".debug_macro",
+                                         ".debug_frame"};
+    GElf_Shdr header;
+
+    for (size_t i = 0; i < COUNT_OF(unread); i++) {
+        Elf_Scn *section = binary_section(elf, unread[i], &header);
+        header.sh_name = 0;
+        if (section && header.sh_flags & SHF_COMPRESSED)
+            gelf_update_shdr(section, &header);
+    }
+    return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+}
+
 /* dwz moves what a package's files have in common to a file of its own. libdw finds that under /,
  * but not under another root or on a server. */
 static Dwarf *open_shared(Dwarf *dwarf, struct binary *file, const char *symfs)
@@ -155,14 +171,14 @@ static Dwarf *open_shared(Dwarf *dwarf, struct binary *file, const char *symfs)
     if (binary_open(file, &id, symfs) && !debug_file_open(file, &id, NULL, symfs))
         return NULL;
 
-    Dwarf *shared = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    Dwarf *shared = open_dwarf(file->elf);
     dwarf_setalt(dwarf, shared);
     return shared;
 }
 
 void names_from_dwarf(struct names *names, Elf *elf, const char *symfs)
 {
-    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    Dwarf *dwarf = open_dwarf(elf);
 
     if (!dwarf)
         return;

@@ -33,7 +33,7 @@ static void grow(struct map *map)
     struct map old = *map;
 
     map->capacity = old.capacity ? old.capacity * 2 : 16;
-    map->slots = memory_dense(map->capacity, sizeof *map->slots);
+    map->slots = memory_zeroed(map->capacity, sizeof *map->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].stored)
             *slot_of(map, old.slots[i].key) = old.slots[i];

@@ -1,14 +1,8 @@
 #include "report/util/memory.h"
 
 #include <err.h>
-#include <malloc.h>
 #include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-enum { WORTH_HUGE_PAGES = 8 << 20 };
 
 static void *checked(void *memory)
 {
@@ -22,25 +16,9 @@ void *memory_zeroed(size_t count, size_t size)
     return checked(calloc(count ? count : 1, size ? size : 1));
 }
 
-/* Huge pages spare a large table most of its page faults and TLB misses. The advice takes in the
- * allocator's whole mapping, as one that is split could not be moved when it grows. */
-static void *advised(void *memory, size_t size)
-{
-    if (size >= WORTH_HUGE_PAGES) {
-        size_t before = (uintptr_t)memory % (size_t)getpagesize();
-        madvise((char *)memory - before, before + malloc_usable_size(memory), MADV_HUGEPAGE);
-    }
-    return memory;
-}
-
-void *memory_dense(size_t count, size_t size)
-{
-    return advised(memory_zeroed(count, size), count * size);
-}
-
 void *memory_resize(void *old, size_t count, size_t size)
 {
-    return advised(checked(reallocarray(old, count ? count : 1, size ? size : 1)), count * size);
+    return checked(reallocarray(old, count ? count : 1, size ? size : 1));
 }
 
 char *memory_printf(const char *format, ...)

@@ -9,8 +9,6 @@
 
 /* Each result is for free(). */
 __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
-/* The same, but quicker for a large array of which most will be touched. */
-__attribute__((returns_nonnull)) void *memory_dense(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *old, size_t count, size_t size);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_printf(const char *format, ...);
 
