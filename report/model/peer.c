@@ -165,6 +165,11 @@ bool peer_passes(const struct filter *filter, const struct process *process)
            filter_matches(filter->hosts, process->host);
 }
 
+char *peer_with_rank(const struct peer *peer, const char *name)
+{
+    return peer->job ? memory_printf("%s (rank %u)", name, peer->rank) : memory_printf("%s", name);
+}
+
 char *peer_key_text(const struct process *process, unsigned key, const char *none)
 {
     const struct peer *peer = &process->peer;

@@ -27,6 +27,9 @@ bool peer_passes(const struct filter *filter, const struct process *process);
 /* Returns, for free(), what a process has for one of the KEYS_OF_PEER, or none. */
 char *peer_key_text(const struct process *process, unsigned key, const char *none);
 
+/* Returns, for free(), the name of a process or one of its threads, as in "app (rank 2)". */
+char *peer_with_rank(const struct peer *peer, const char *name);
+
 /* Is it a list such as "0,4-7"? */
 bool peer_is_rank_list(const char *list);
 

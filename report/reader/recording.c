@@ -1,155 +1,18 @@
 #include "report/reader/recording.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "report/reader/copies.h"
 #include "report/reader/folder.h"
 #include "report/reader/pack.h"
+#include "report/reader/runs.h"
 #include "report/util/file.h"
 #include "report/util/map.h"
 #include "report/util/parallel.h"
 #include "report/util/text.h"
-
-enum { PROFILES_TO_DATE_A_RUN = 64 };
-
-struct run {
-    char *folder;
-    const char *name;
-    uint64_t start;
-    const char *path; /* that the user named */
-    bool stray;       /* all of it is in a fallback folder */
-    unsigned age;     /* 1 for the parts of the first run that was taken, and so on; else 0 */
-};
-
-struct run_list {
-    struct run *at;
-    size_t count, capacity;
-};
-
-static struct run *find_run(const struct run_list *runs, const char *name)
-{
-    VEC_EACH (run, runs)
-        if (strcmp(run->name, name) == 0)
-            return run;
-    return NULL;
-}
-
-/* Returns the output folder that a run's profiles were meant for, or "", for free(). */
-static char *output_of(const char *run)
-{
-    struct path_list files = {0};
-    char *output = memory_printf("%s", "");
-
-    window_list_profiles(&files, run, NULL, NULL, PROFILES_TO_DATE_A_RUN);
-    for (size_t i = 0; i < files.count && !*output; i++) {
-        struct profile profile;
-        profile_read_start(&profile, files.at[i]);
-        free(output);
-        output = memory_printf("%s", profile_info(&profile, INFO_OUTPUT));
-        profile_free(&profile);
-    }
-    path_list_free(&files);
-    return output;
-}
-
-static bool was_meant_for(const char *run, const char *output)
-{
-    char *recorded = output_of(run);
-    bool meant = *recorded && folder_same(recorded, output);
-
-    free(recorded);
-    return meant;
-}
-
-/* Adds folder if it holds profiles. A stray run must have been meant for the folder path. */
-static void add_run(struct run_list *runs, const char *folder, const char *path, bool stray)
-{
-    struct path_list files = {0};
-    struct run run = {.path = path, .stray = stray};
-
-    window_list_profiles(&files, folder, NULL, NULL, PROFILES_TO_DATE_A_RUN);
-    if (files.count && (!stray || was_meant_for(folder, path))) {
-        VEC_EACH (file, &files) {
-            uint64_t start = profile_peek_start(*file);
-            run.start = start > run.start ? start : run.start;
-        }
-        run.folder = memory_printf("%s", folder);
-        run.name = basename(run.folder);
-        VEC_PUSH(runs, run);
-    }
-    path_list_free(&files);
-}
-
-static int newest_first(const void *left, const void *right)
-{
-    const struct run *a = left, *b = right;
-
-    return a->start != b->start ? ORDER(b->start, a->start) : strcmp(b->name, a->name);
-}
-
-static void find_runs(struct run_list *runs, const char *path)
-{
-    struct path_list folders = {0}, fallbacks = {0};
-    char *own = realpath(path, NULL);
-
-    if (own)
-        add_run(runs, own, path, false);
-    free(own);
-    folder_list(&folders, path, "*", SIZE_MAX);
-    VEC_EACH (folder, &folders)
-        if (!window_is(*folder))
-            add_run(runs, *folder, path, false);
-    path_list_free(&folders);
-
-    folder_list_fallbacks(&fallbacks, false);
-    VEC_EACH (fallback, &fallbacks)
-        folder_list(&folders, *fallback, "*", SIZE_MAX);
-    VEC_EACH (folder, &folders)
-        if (!find_run(runs, basename(*folder)))
-            add_run(runs, *folder, path, true);
-    path_list_free(&folders);
-    path_list_free(&fallbacks);
-}
-
-static void mark_named(struct run_list *runs, const char *name, size_t size, unsigned age)
-{
-    VEC_EACH (run, runs)
-        if (!run->age && strncmp(run->name, name, size) == 0 && !run->name[size])
-            run->age = age;
-}
-
-/* Marks all parts of a run: the folders of its name, and those of the jobs that it claims. Returns
- * the name, which for a part that is claimed is that of the whole. */
-static const char *mark_run(struct run_list *runs, const char *name, unsigned age)
-{
-    const char *whole = name;
-    struct path_list claims = {0};
-
-    VEC_EACH (run, runs) {
-        char *claim = memory_printf("%s/%s" FORMAT_JOB_SUFFIX, run->folder, name);
-        whole = !run->age && access(claim, F_OK) == 0 ? run->name : whole;
-        free(claim);
-    }
-    mark_named(runs, whole, strlen(whole), age);
-    VEC_EACH (run, runs)
-        if (run->age == age && runs->count > 1)
-            folder_list(&claims, run->folder, "*" FORMAT_JOB_SUFFIX, SIZE_MAX);
-    VEC_EACH (claim, &claims)
-        mark_named(runs, basename(*claim), strlen(basename(*claim)) - strlen(FORMAT_JOB_SUFFIX),
-                   age);
-    path_list_free(&claims);
-    return whole;
-}
-
-static const struct run *newest_unmarked(const struct run_list *runs)
-{
-    VEC_EACH (run, runs)
-        if (!run->age)
-            return run;
-    return NULL;
-}
 
 static void add_ledgers(struct recording *recording, const char *folder)
 {
@@ -254,11 +117,10 @@ static void add_strays(struct recording *recording, const struct run *run, const
 
 static void read_run(struct recording *recording, const struct run *run, bool is_first)
 {
-
     if (!run->stray)
         add_profiles(recording, run->folder, NULL);
     add_kept_names(recording, run->folder);
-    char *output = run->stray ? memory_printf("%s", run->path) : output_of(run->folder);
+    char *output = run->stray ? memory_printf("%s", run->path) : run_output(run->folder);
     if (*output && (is_first || run->stray))
         add_strays(recording, run, output);
     free(output);
@@ -295,8 +157,8 @@ static void add_folders(struct recording *recording, const struct run_list *runs
         VEC_PUSH(&recording->folders, memory_printf("%s", run->folder));
         VEC_EACH (fallback, &fallbacks) {
             char *folder = memory_printf("%s/%s", *fallback, run->name);
-            char *output = access(folder, F_OK) == 0 ? output_of(run->folder) : NULL;
-            if (output && !folder_same(folder, run->folder) && was_meant_for(folder, output))
+            char *output = access(folder, F_OK) == 0 ? run_output(run->folder) : NULL;
+            if (output && !folder_same(folder, run->folder) && run_was_meant_for(folder, output))
                 VEC_PUSH(&recording->folders, folder);
             else
                 free(folder);
@@ -365,7 +227,7 @@ static void note_others(struct recording *recording, const struct run_list *runs
         VEC_PUSH(&recording->notes,
                  memory_printf("this is the newest of %zu runs in %s; choose another with --run "
                                "NAME (such as %s), or merge them with --all",
-                               names.entries.count + 1, where, newest_unmarked(runs)->name));
+                               names.entries.count + 1, where, runs_newest_unmarked(runs)->name));
     pool_free(&names);
 }
 
@@ -373,18 +235,18 @@ static void note_others(struct recording *recording, const struct run_list *runs
 static unsigned read_chosen(struct recording *recording, struct run_list *runs,
                             const struct run_choice *choice)
 {
-    const struct run *next = choice->run ? find_run(runs, choice->run) : runs->at;
+    const struct run *next = choice->run ? runs_find(runs, choice->run) : runs->at;
 
     if (!next && !recording->profiles.count)
         recording->error = explain_absence(choice);
     for (unsigned age = 1; next; age++) {
-        const char *name = choice->all ? next->name : mark_run(runs, next->name, age);
-        mark_named(runs, next->name, strlen(next->name), age);
+        const char *name = choice->all ? next->name : runs_mark_whole(runs, next->name, age);
+        runs_mark(runs, next->name, age);
         if (choice->all || age > choice->back)
             read_parts(recording, runs, age, name);
         if (!choice->all && age > choice->back)
             return age;
-        next = newest_unmarked(runs);
+        next = runs_newest_unmarked(runs);
         if (!next && !choice->all)
             recording->error = explain_no_earlier(choice);
     }
@@ -394,20 +256,16 @@ static unsigned read_chosen(struct recording *recording, struct run_list *runs,
 static void read_folders(struct recording *recording, const struct run_choice *choice,
                          const struct path_list *folders)
 {
-    struct run_list runs = {0};
+    struct run_list runs;
 
-    VEC_EACH (folder, folders)
-        find_runs(&runs, *folder);
-    VEC_SORT(&runs, newest_first);
+    runs_open(&runs, folders);
 
     unsigned age = read_chosen(recording, &runs, choice);
     for (size_t i = 0; i < folders->count && choice->more_count; i++)
         note_idle_path(recording, &runs, folders->at[i], age);
     if (age && !choice->run && !choice->paired)
         note_others(recording, &runs, folders->count > 1 ? "these folders" : folders->at[0]);
-    VEC_EACH (run, &runs)
-        free(run->folder);
-    free(runs.at);
+    runs_close(&runs);
 }
 
 static void read_file(struct recording *recording, const char *path)
@@ -430,6 +288,9 @@ static void read_path(struct recording *recording, const struct run_choice *choi
         recording->error = explain_no_earlier(choice);
     else if (choice->no_profiles || window_range_is_set(&choice->windows))
         recording->error = memory_printf("%s is a file; name the run's folder instead", path);
+    else if (choice->more_count && fnmatch("*" FORMAT_PROFILE_SUFFIX, path, 0) != 0)
+        recording->error =
+            memory_printf("%s is neither a folder nor a profile; a pack must be read alone", path);
     else if (choice->more_count || !pack_read(recording, choice))
         read_file(recording, path);
 }
@@ -445,9 +306,9 @@ int recording_open(struct recording *recording, const struct run_choice *choice)
         return recording->profiles.count ? 0 : -1;
     }
     read_path(recording, choice, choice->path, &folders);
-    for (size_t i = 0; i < choice->more_count; i++)
+    for (size_t i = 0; i < choice->more_count && !recording->error; i++)
         read_path(recording, choice, choice->more[i], &folders);
-    if (folders.count)
+    if (folders.count && !recording->error)
         read_folders(recording, choice, &folders);
     if (choice->more_count)
         copies_drop(recording);

@@ -96,12 +96,14 @@ def test_folders_of_several_hosts(one_box):
         shutil.copytree(one_box.dir / f"node{rank}", one_box.dir / "all", dirs_exist_ok=True)
     nodes = ["node0", "node1", "node2"]
     files = sorted(one_box.dir.glob("node*/*/*.pmu"))
-    for folders in [nodes, ["all"], ["node1", "all", "node1"], ["-i", *nodes], files]:
+    renamed = [shutil.copytree(file.parent, one_box.dir / f"copy-{file.name}") for file in files]
+    for folders in [nodes, ["all"], ["node1", "all", "node1"], ["-i", *nodes], files, renamed]:
         report = one_box.report(*folders)
         assert sorted(process["rank"] for process in report.processes) == [0, 1, 2]
         assert len(report.json["runs"]) == 1 and not report.json["notes"]
     one_box.check(one_box.pmushim, "pack", *nodes, "-o", "run.pack")
     assert ranks_of(one_box.report("run.pack").json["jobs"][0]) == [0, 1, 2]
+    assert "read alone" in one_box.tool("report", "node0", "run.pack").stderr
 
     one_box.check("true", preload=True, OUTPUT="later")
     assert "nothing was read from node0" in one_box.text("node0", "later")
@@ -126,6 +128,9 @@ def test_rank_as_a_filter_and_a_key(one_box):
     assert {row["rank"] for row in rows if row["function"] == "burn_cpu"} == {"0", "5", "70000"}
     assert {row["rank"] for row in table(one_box, "--threads")} == {"0", "5", "70000"}
     assert re.search(r" 70000 +burn_cpu\n", one_box.text("--sort", "rank,sym"))
+    assert b"burn (rank 5)" in export(one_box, "perfetto").read_bytes()
+    page = export(one_box, "html").read_text()
+    assert "burn (rank 5)" in page and "3 ranks on 1 host" in page
 
 
 def test_without_samples_no_rank_is_cleared(one_box):
@@ -205,7 +210,7 @@ def test_each_way_to_launch_gives_one_run(user_box, launcher):
 
 
 @pytest.mark.parametrize("text", ["labels = app=web,source=git,zone=eu\nfreq = 99",
-                                  "labels = app = web,\n    source = git,\n    zone = eu\nfreq = 99",
+                                  "labels = app = web,\n  source = git,\n  zone = eu\nfreq = 99",
                                   "labels =\n  app=web\n  source=git\n  zone=\"eu\"\nfreq = 99",
                                   "  labels = app=web, source=git,\n  zone=eu\n  freq = 99"])
 def test_labels_may_go_on_in_the_next_line(one_box, text):

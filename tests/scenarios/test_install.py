@@ -110,7 +110,8 @@ def test_man_pages_have_every_flag_and_page(one_box, prefix):
     first = page("pmushim")
     for command in commands(one_box):
         assert f"pmushim-{command}(1)" in first
-        assert long_flags(one_box, command) <= set(re.findall(r"--[a-z-]+", page(f"pmushim-{command}")))
+        shown = re.findall(r"--[a-z-]+", page(f"pmushim-{command}"))
+        assert long_flags(one_box, command) <= set(shown)
     for docs in (ROOT / "docs").glob("*.md"):
         name = docs.stem.removesuffix("s") if docs.stem[:-1] in commands(one_box) else docs.stem
         assert f"pmushim-{name}(" in first, "the README lists every page"
@@ -145,7 +146,8 @@ def offered_by_zsh(box, prefix, line):
         zle-line-init() {{ print ready }}; zle -N zle-line-init""")
     script = """zmodload zsh/zpty; zpty shell zsh -d -i; zpty -r -m shell seen '*ready*'
                 zpty -w -n shell "$1"$'\\t\\r'; zpty -r shell >/dev/null; cat offered"""
-    shown = box.check(need("zsh"), "-fc", script, "-", line, env=dict(PATH=f"{prefix}/bin:/usr/bin"))
+    shown = box.check(need("zsh"), "-fc", script, "-", line,
+                      env=dict(PATH=f"{prefix}/bin:/usr/bin"))
     return [word.rpartition("=")[2] or word[:-1] for word in shown.stdout.split()[line.count(" "):]]
 
 
@@ -164,7 +166,8 @@ def test_completion(one_box, prefix, offered):
             ("pmushim record -F 99 -- whoam", {"whoami"})]:
         assert set(offered(one_box, prefix, line)) == expected, line
     for command in commands(one_box):
-        assert long_flags(one_box, command) <= set(offered(one_box, prefix, f"pmushim {command} --"))
+        flags = offered(one_box, prefix, f"pmushim {command} --")
+        assert long_flags(one_box, command) <= set(flags)
 
 
 def in_overlay(box, script):

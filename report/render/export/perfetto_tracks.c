@@ -41,11 +41,13 @@ static void put_names(struct trace *trace)
         const struct process *process = &model->processes.at[thread->process];
         uint32_t offset = trace->id_offsets[thread->process], pid = process->pid + offset;
         uint64_t parent = map_pair(TRACK_PROCESS, pid), own = track_of(trace, thread);
-        if (!process->stand_in && map_intern(&named, parent, i) == i)
-            put_track(trace,
-                      &MESSAGE(Track, track, .uuid = parent,
-                               .process = &MESSAGE(Process, process, .pid = pid,
-                                                   .process_name = (char *)process->command)));
+        if (!process->stand_in && map_intern(&named, parent, i) == i) {
+            char *name = peer_with_rank(&process->peer, process->command);
+            put_track(trace, &MESSAGE(Track, track, .uuid = parent,
+                                      .process = &MESSAGE(Process, process, .pid = pid,
+                                                          .process_name = name)));
+            free(name);
+        }
         if (thread->kind == THREAD_KIND_REAL && map_intern(&named, own, i) == i)
             put_track(trace, &MESSAGE(Track, track, .uuid = own,
                                       .thread = &MESSAGE(Thread, thread, .pid = pid,

@@ -7,7 +7,7 @@
 #include "report/render/html/document.h"
 #include "report/render/text_parts.h"
 
-enum { MOST_SLOTS = 2000, SHORTEST_SLOT_NS = 1000 };
+enum { MOST_SLOTS = 2000, SHORTEST_SLOT_NS = 1000, PEER_ROWS = 10 };
 
 struct filling {
     struct document *document;
@@ -49,17 +49,18 @@ static json_t *threads_json(const struct model *model)
     VEC_EACH (thread, &model->threads) {
         const struct process *process = &model->processes.at[thread->process];
         json_t *counts = json_array();
+        char *name = peer_with_rank(&process->peer, thread->name);
         for (size_t i = 0; i < model->counters.count; i++) {
             const struct counter *counter = &model->counters.at[i];
             json_array_append_new(
                 counts, counted[i] ? count_json(counter, count_thread(model, counter, thread))
                                    : json_null());
         }
-        json_array_append_new(list, json_pack("{s:o, s:o, s:I, s:I, s:o}", "name",
-                                              document_text(thread->name), "command",
-                                              document_text(process->command), "pid",
-                                              (json_int_t)process->pid, "tid",
-                                              (json_int_t)thread->tid, "counts", counts));
+        json_array_append_new(
+            list, json_pack("{s:o, s:o, s:I, s:I, s:o}", "name", document_text(name), "command",
+                            document_text(process->command), "pid", (json_int_t)process->pid, "tid",
+                            (json_int_t)thread->tid, "counts", counts));
+        free(name);
     }
     free(counted);
     return list;
@@ -143,6 +144,15 @@ static json_t *words_of(const struct model *model, void (*put)(const struct page
     return lines;
 }
 
+static void put_peers(const struct page *page)
+{
+    const struct page brief = {page->out, page->model,
+                               &(struct render_options){.limit = PEER_ROWS}};
+
+    page_hosts(&brief);
+    page_jobs(&brief);
+}
+
 /* A slot lasts 1, 2 or 5 times a power of ten, so that selections have round ends. */
 static void divide_time(struct filling *filling, const struct model *model)
 {
@@ -187,6 +197,7 @@ int render_html(FILE *out, const struct model *model, const struct render_option
                                   "counters", counters_json(model), "threads", threads_json(model),
                                   "time", "origin", (double)filling.origin, "slot",
                                   (double)filling.slot_ns, "slots", (json_int_t)filling.slots));
+    json_object_set_new(document.facts, "peers", words_of(model, put_peers));
     json_object_set_new(document.facts, "regions", regions_json(model));
     VEC_EACH (function, &model->functions)
         document_add_function(&document, function, &model->modules.at[function->module]);

@@ -22,6 +22,7 @@ import { byId } from './dom.js';
  * @property {string} title
  * @property {string[]} head a subtitle, then warnings
  * @property {string[]} foot
+ * @property {string[]} [peers] the text report's tables of hosts and ranks
  * @property {[label: string, value: string][]} figures
  * @property {[name: string, module: number, inlined: number][]} functions
  * @property {Module[]} modules

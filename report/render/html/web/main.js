@@ -13,13 +13,15 @@ import { showRegions } from './regions.js';
 /** @import { Scope } from './weights.js' */
 
 /** @param {Facts} facts */
-function showWords({ title, head, foot, figures, changes }) {
+function showWords({ title, head, foot, figures, changes, peers = [] }) {
   const [subtitle, ...warnings] = head;
   document.title = `${title} · pmushim${changes ? ' diff' : ''}`;
   byId('title').textContent = title;
   byId('subtitle').textContent = subtitle;
   byId('warnings').append(...warnings.map((line) => make('p', 'warning', line)));
   for (const line of foot) byId('foot').append(make('li', '', line));
+  byId('peers').textContent = peers.join('\n');
+  byId('peers-section').hidden = !peers.length;
   for (const [label, value] of figures) {
     byId('figures').append(make('div', '', make('dt', '', label), make('dd', '', value)));
   }
