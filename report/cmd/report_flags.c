@@ -48,8 +48,8 @@ void report_help(void)
         printf("%s%s", format->name, format[1].name ? ", " : "\n");
     printf("  -o, --output FILE     write there, not to standard output\n\nFilters:\n%s\n"
            "Text:\n"
-           "  -s, --sort KEYS       any of comm, pid, tid, dso, sym, srcline, rank, job, host and\n"
-           "                        labels; by default dso,sym\n"
+           "  -s, --sort KEYS       any of comm, pid, tid, dso, sym, srcline, rank, job, host,\n"
+           "                        labels and region; by default dso,sym\n"
            "  -n, --show-nr-samples add a column of sample counts\n"
            "      --children        sort by total, which includes callees\n"
            "      --no-children     show only self\n"
@@ -79,7 +79,8 @@ static int take_sort(struct render_options *options, const char *argument)
     /* In the order of the KEY_* bits. */
     static const char *const names[SORT_KEYS_MAX] = {
         "comm|command", "pid|process", "tid|thread", "dso|module", "sym|symbol|function",
-        "srcline|line", "rank",        "job",        "host|pod",   "labels|label"};
+        "srcline|line", "rank",        "job",        "host|pod",   "labels|label",
+        "region"};
     struct span rest = span_of(argument);
     size_t count = 0;
 

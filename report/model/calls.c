@@ -54,7 +54,7 @@ static uint32_t number_owner(struct pool *pool, const struct model *model,
     return pool_number(pool, key, sizeof key);
 }
 
-uint32_t *calls_find_owners(const struct model *model, unsigned keys)
+static uint32_t *find_firsts(const struct model *model, unsigned keys)
 {
     uint32_t *owners = memory_zeroed(model->threads.count, sizeof *owners);
     VEC(uint32_t) firsts = {0};
@@ -71,6 +71,31 @@ uint32_t *calls_find_owners(const struct model *model, unsigned keys)
     return owners;
 }
 
+void owners_open(struct owners *owners, const struct model *model, unsigned keys)
+{
+    *owners = (struct owners){find_firsts(model, keys), .by_region = keys & KEY_REGION};
+}
+
+uint32_t owners_number(struct owners *owners, const struct tally *tally)
+{
+    uint32_t thread = owners->firsts[tally->thread], fresh = (uint32_t)owners->list.count;
+
+    if (!owners->by_region)
+        return thread;
+
+    uint32_t number = map_intern(&owners->numbers, map_pair(thread, tally->region), fresh);
+    if (number == fresh)
+        VEC_PUSH(&owners->list, (struct owner_key){thread, tally->region});
+    return number;
+}
+
+void owners_close(struct owners *owners)
+{
+    free(owners->firsts);
+    free(owners->list.at);
+    map_free(&owners->numbers);
+}
+
 /* Most calls have one child at most, so the first is kept out of the hash table. */
 static uint32_t child_of(struct builder *builder, uint32_t parent, uint32_t frame, uint32_t owner)
 {
@@ -81,7 +106,7 @@ static uint32_t child_of(struct builder *builder, uint32_t parent, uint32_t fram
     if (!first)
         child = fresh;
     else if (builder->frame_numbers[tree->calls.at[first].frame] != number ||
-             tree->calls.at[first].thread != owner)
+             tree->calls.at[first].owner != owner)
         child = map_intern(parent ? &builder->children : &builder->tops,
                            map_pair(parent ? parent : owner, number), fresh);
     if (child == fresh) {
@@ -119,7 +144,7 @@ static uint32_t *add_calls(struct call_tree *tree, const struct model *model, un
                            size_t count)
 {
     uint32_t *calls = memory_zeroed(count, sizeof *calls);
-    uint32_t *owners = calls_find_owners(model, keys);
+    struct owners owners;
     struct builder builder = {
         .tree = tree,
         .model = model,
@@ -127,13 +152,14 @@ static uint32_t *add_calls(struct call_tree *tree, const struct model *model, un
         .known_for = memory_zeroed(model->nodes.count, sizeof *builder.known_for),
     };
 
+    owners_open(&owners, model, keys);
     for (size_t i = 0; i < count; i++) {
         const struct tally *tally = calls_tally(model, i);
-        calls[i] = call_of(&builder, tally->node, owners[tally->thread]);
+        calls[i] = call_of(&builder, tally->node, owners_number(&owners, tally));
     }
     map_free(&builder.tops);
     map_free(&builder.children);
-    free(owners);
+    owners_close(&owners);
     free(builder.frame_numbers);
     free(builder.known_for);
     return calls;
@@ -163,7 +189,7 @@ void calls_build(struct call_tree *tree, const struct model *model, unsigned key
         for (size_t event = 0; event < tree->events; event++)
             calls_weight(tree, tree->calls.at[call].parent, event)->total +=
                 calls_weight(tree, call, event)->total;
-    if (keys & KEYS_OF_THREAD) {
+    if (keys & KEYS_OF_OWNER) {
         free(tree->of_node);
         tree->of_node = NULL;
     }

@@ -16,8 +16,10 @@ enum {
     KEY_JOB = 1U << 7,
     KEY_HOST = 1U << 8,
     KEY_LABELS = 1U << 9,
+    KEY_REGION = 1U << 10,
     KEYS_OF_PEER = KEY_RANK | KEY_JOB | KEY_HOST | KEY_LABELS,
     KEYS_OF_THREAD = KEY_COMM | KEY_PID | KEY_TID | KEYS_OF_PEER,
+    KEYS_OF_OWNER = KEYS_OF_THREAD | KEY_REGION,
 };
 
 struct weight {
@@ -28,18 +30,18 @@ struct weight {
 /* Call 0 is the root, which is no frame. A parent comes before its children, and 0 ends a list. */
 struct call {
     uint32_t parent, first_child, next_sibling;
-    uint32_t frame;  /* one of the frames that it merges */
-    uint32_t thread; /* the first of the threads that the keys do not tell apart */
+    uint32_t frame; /* one of the frames that it merges */
+    uint32_t owner; /* see struct owners */
 };
 
 struct call_tree {
     VEC(struct call) calls;
     struct weight *weights; /* see calls_weight */
     size_t events;
-    uint32_t *of_node; /* each sampled node's call; NULL with any of KEYS_OF_THREAD */
+    uint32_t *of_node; /* each sampled node's call; NULL with any of KEYS_OF_OWNER */
 };
 
-/* Calls differ by function, and further by any of KEYS_OF_THREAD and KEY_SRCLINE in keys. */
+/* Calls differ by function, and further by any of KEYS_OF_OWNER and KEY_SRCLINE in keys. */
 void calls_build(struct call_tree *tree, const struct model *model, unsigned keys, bool with_gaps);
 void calls_free(struct call_tree *tree);
 
@@ -57,8 +59,27 @@ static inline uint32_t calls_function(const struct call_tree *tree, const struct
 /* Numbers the frames so that two have one number if the keys do not tell them apart. For free(). */
 uint32_t *calls_number_frames(const struct model *model, unsigned keys);
 
-/* For each thread, the first of those that the keys do not tell it from. For free(). */
-uint32_t *calls_find_owners(const struct model *model, unsigned keys);
+struct owner_key {
+    uint32_t thread, region;
+};
+
+/* Numbers what the keys tell apart of the tallies' threads and regions. The numbers depend only on
+ * the order in which the tallies are asked about. */
+struct owners {
+    uint32_t *firsts; /* for each thread, the first of those that the keys do not tell it from */
+    bool by_region;
+    struct map numbers;
+    VEC(struct owner_key) list; /* by_region; else a number is a thread */
+};
+
+void owners_open(struct owners *owners, const struct model *model, unsigned keys);
+uint32_t owners_number(struct owners *owners, const struct tally *tally);
+void owners_close(struct owners *owners);
+
+static inline struct owner_key owners_at(const struct owners *owners, uint32_t number)
+{
+    return owners->by_region ? owners->list.at[number] : (struct owner_key){number, 0};
+}
 
 /* The tallies, and after them the gaps. */
 static inline const struct tally *calls_tally(const struct model *model, size_t index)

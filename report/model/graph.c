@@ -48,10 +48,10 @@ void graph_open(struct graph *graph, const struct model *model, const struct tab
     graph->next_call = memory_zeroed(calls, sizeof *graph->next_call);
     graph->leading = memory_zeroed(kind == GRAPH_SELF_PATHS ? calls : 0, sizeof *graph->leading);
     VEC_EACH (row, &table->rows)
-        map_intern(&rows, map_pair(row->thread, table->frame_numbers[row->frame]), row->number);
+        map_intern(&rows, map_pair(row->owner, table->frame_numbers[row->frame]), row->number);
     for (uint32_t call = 1; call < calls; call++) {
         const struct call *at = &graph->tree.calls.at[call];
-        uint32_t row = map_find(&rows, map_pair(at->thread, table->frame_numbers[at->frame]));
+        uint32_t row = map_find(&rows, map_pair(at->owner, table->frame_numbers[at->frame]));
         graph->row_of_call[call] = row;
         if (row != NO_INDEX) {
             graph->next_call[call] = graph->first_call[row];

@@ -28,6 +28,7 @@ struct summing {
     struct table *table;
     const struct model *model;
     uint32_t owner, event;
+    struct owners owners;
     struct link *links; /* for each node; all zeroes between walks */
     uint64_t *samples;  /* for each location; the same */
     struct slot *slots; /* for each frame number */
@@ -58,9 +59,11 @@ static void link_tally(struct summing *summing, const struct tally *tally)
 static void add_row(struct summing *summing, uint32_t frame, struct slot *slot)
 {
     struct table *table = summing->table;
+    struct owner_key owner = owners_at(&summing->owners, summing->owner);
 
     *slot = (struct slot){(uint32_t)table->rows.count, summing->owner + 1, 0};
-    VEC_PUSH(&table->rows, (struct row){frame, summing->owner, slot->row, NULL});
+    VEC_PUSH(&table->rows,
+             (struct row){frame, owner.thread, owner.region, summing->owner, slot->row, NULL});
     for (size_t i = 0; i < summing->model->events.count; i++)
         VEC_PUSH(&table->weights, (struct weight){0});
 }
@@ -132,17 +135,17 @@ static int by_owner(const void *left, const void *right)
 static void find_stretches(struct summing *summing, unsigned keys)
 {
     const struct model *model = summing->model;
-    uint32_t *owners = calls_find_owners(model, keys);
+    struct owners *owners = &summing->owners;
 
+    owners_open(owners, model, keys);
     for (size_t i = 0, end, count = model->tallies.count + model->gaps.count; i < count; i = end) {
-        uint32_t owner = owners[calls_tally(model, i)->thread];
-        for (end = keys & KEYS_OF_THREAD ? i + 1 : count;
-             end < count && owners[calls_tally(model, end)->thread] == owner;)
+        uint32_t owner = owners_number(owners, calls_tally(model, i));
+        for (end = keys & KEYS_OF_OWNER ? i + 1 : count;
+             end < count && owners_number(owners, calls_tally(model, end)) == owner;)
             end++;
         VEC_PUSH(&summing->stretches, (struct stretch){owner, i, end});
     }
     VEC_SORT(&summing->stretches, by_owner);
-    free(owners);
 }
 
 static void sum_owner(struct summing *summing, const struct stretch *first,
@@ -187,6 +190,7 @@ void table_build(struct table *table, const struct model *model, unsigned keys)
     free(summing.samples);
     free(summing.slots);
     free(summing.stretches.at);
+    owners_close(&summing.owners);
 }
 
 static int heaviest_first(const void *left, const void *right, void *context)

@@ -5,8 +5,9 @@
 #include "report/model/calls.h"
 
 struct row {
-    uint32_t frame, thread; /* one of those that it merges: read only what the keys name */
-    uint32_t number;        /* its place before sorting */
+    uint32_t frame, thread, region; /* one of those that it merges: read only what the keys name */
+    uint32_t owner;                 /* as in a call tree with the same keys */
+    uint32_t number;                /* its place before sorting */
     struct weight *weights; /* for each event; a stack counts once in total, however it recurses */
 };
 

@@ -6,7 +6,7 @@
 
 #include "report/model/model.h"
 
-enum { SORT_KEYS_MAX = 10 };
+enum { SORT_KEYS_MAX = 11 };
 
 enum columns {
     COLUMNS_BOTH,     /* self and total, by self */

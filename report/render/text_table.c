@@ -22,7 +22,7 @@ static const char *key_title(unsigned key)
 {
     static const char *const titles[] = {"Command",  "Pid:Command", "Tid:Thread", "Module",
                                          "Function", "Source:Line", "Rank",       "Job",
-                                         "Host",     "Labels"};
+                                         "Host",     "Labels",      "Region"};
 
     return titles[__builtin_ctz(key)];
 }
@@ -37,6 +37,8 @@ static char *key_text(const struct model *model, const struct row *row, unsigned
 
     if (key & KEYS_OF_PEER)
         return peer_key_text(process, key, "-");
+    if (key == KEY_REGION)
+        return region_path(&model->regions, row->region);
     if (key == KEY_COMM)
         return memory_printf("%s", thread->name);
     if (key == KEY_PID)
@@ -91,7 +93,7 @@ static void choose_rows(struct layout *layout, const struct table *table)
 
     VEC_EACH (row, &table->rows) {
         double percent = row_percent(page, row);
-        bool unsampled = !(options->keys & KEYS_OF_THREAD) &&
+        bool unsampled = !(options->keys & KEYS_OF_OWNER) &&
                          table_function(page->model, row)->kind == FUNCTION_GAP;
         bool leads = page->model->events.count > 1 && self_percent(page->model, row) >= 5;
         if (percent <= 0)
@@ -255,7 +257,7 @@ void page_table(const struct page *page)
                   page->options->percent_limit > 0 ? "--percent-limit 0" : "--limit 0");
     else if (!layout.rows.count)
         page_line(page, INK_PLAIN, "No samples%s",
-                  page->model->coverage.samples || filter_has_time(&page->model->filter)
+                  page->model->coverage.samples || filter_splits_threads(&page->model->filter)
                       ? " pass the filters"
                       : "");
     free(layout.rows.at);

@@ -200,13 +200,11 @@ static void paused(void)
     pmushim_begin("around");
     touch_in("step", 3, 1000);
     pmushim_pause();
-    double pause_start = wall_now();
     touch_in("step", 5, 1000);
     touch_in("unseen", 1, 1000);
     usleep(50000);
     pmushim_begin("late");
     touch(1000);
-    start += wall_now() - pause_start;
     pmushim_resume();
     touch(1000);
     pmushim_end("late");

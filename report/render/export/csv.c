@@ -55,8 +55,9 @@ static void put_number(struct sheet *sheet, uint64_t number)
 static void put_heading(struct sheet *sheet, const unsigned *keys)
 {
     /* In the order of the KEY_* bits. */
-    static const char *const names[SORT_KEYS_MAX] = {
-        "thread", "pid", "tid", "module", "function", "file,line", "rank", "job", "host", "labels"};
+    static const char *const names[SORT_KEYS_MAX] = {"thread",   "pid",       "tid",   "module",
+                                                     "function", "file,line", "rank",  "job",
+                                                     "host",     "labels",    "region"};
 
     for (; *keys; keys++)
         fputs(names[__builtin_ctz(*keys)], next_cell(sheet));
@@ -99,6 +100,8 @@ static void put_key(struct sheet *sheet, const struct row *row, unsigned key)
 
     if (key & KEYS_OF_PEER)
         put_peer(sheet, &model->processes.at[thread->process], key);
+    else if (key == KEY_REGION)
+        put_region(sheet, row->region);
     else if (key == KEY_COMM)
         put_text(sheet, thread->name, "");
     else if (key == KEY_PID || key == KEY_TID)

@@ -274,7 +274,8 @@ static void measure_without_our_faults(void *argument)
 {
     struct visit *visit = argument;
     struct thread *thread = visit->thread;
-    bool cold = ++thread->signals_taken <= COLD_THREAD_SIGNALS ||
+    /* Later ones are few, but would show in a region that takes none of its own. */
+    bool cold = ++thread->signals_taken <= COLD_THREAD_SIGNALS || thread->book ||
                 (process_signals < COLD_PROCESS_SIGNALS && ++process_signals);
     uint64_t faults = cold ? usage_minor_faults() : 0;
     uint64_t disowned = thread->before.value[USAGE_MINOR_FAULTS] + store_faults;
