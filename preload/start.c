@@ -4,8 +4,8 @@
 
 #include "preload/next.h"
 #include "runtime/process.h"
+#include "runtime/sigsafe/sched/unloading.h"
 #include "runtime/sigsafe/unwind/rule_decode.h"
-#include "runtime/wall/sleeper.h"
 
 DECLARE_NEXT(dlclose);
 DECLARE_NEXT(pipe2);
@@ -21,10 +21,10 @@ static __attribute__((constructor)) void start(void)
 /* dlopen has no hook: that would make us its caller, and change where it searches. */
 EXPORT int dlclose(void *handle)
 {
-    sleeper_before_unload();
+    unloading_begin();
     int result = NEXT(dlclose)(handle);
     process_after_unload();
-    sleeper_after_unload();
+    unloading_end();
     return result;
 }
 

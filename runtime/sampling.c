@@ -17,7 +17,7 @@
 #define SAFE_TRAP_KERNEL HOST_KERNEL(6, 11)
 #define SHORTEST_CLOCK_PERIOD (10 * NS_PER_US) /* the kernel's own floor */
 
-enum { WALL_FREQUENCY = 249 }; /* of looks, unless the user gives a rate */
+enum { WALL_FREQUENCY = 199 }; /* of looks, unless the user gives a rate */
 enum { TIMER_SHARE = 4 };      /* of the signals that the host's user may have queued */
 
 static bool is_clock(const struct perf_event_attr *attr)

@@ -12,9 +12,9 @@
 #include "runtime/sigsafe/sample/census.h"
 #include "runtime/sigsafe/sample/scope.h"
 #include "runtime/sigsafe/sample/totals.h"
+#include "runtime/sigsafe/sched/unloading.h"
 #include "runtime/wall/orphan.h"
 #include "runtime/wall/rounds.h"
-#include "runtime/wall/sleeper.h"
 
 #define PATIENCE (20 * NS_PER_SECOND)
 #define CHORE_INTERVAL (20 * NS_PER_MS)
@@ -87,24 +87,24 @@ static void keep_totals(struct helper *helper)
     }
 }
 
+/* The two signals that reach it take no lock of ours, so it spares itself blocking them. */
 static void keep_looking(struct helper *helper)
 {
     uint64_t next_check = 0;
-    signal_set mask = signals_block();
     descriptor_leave_table();
     rounds_begin();
-    signals_restore(mask);
     set_state(helper, STARTING, RUNNING);
     while (sleep_until(helper, RUNNING, rounds_due())) {
-        signals_block();
         if (clerk.state == ABSENT)
             scope_check();
-        if (!rounds_make_one() && clock_monotonic() >= next_check) {
+        bool any_lives = rounds_make_one();
+        if (rounds_due() < next_check)
+            continue;
+        if (!any_lives)
             orphan_end_if_alone(1 + (clerk.state != ABSENT));
-            next_check = clock_monotonic() + CHORE_INTERVAL;
-        }
         totals_disown_this_thread(&helper->disowned);
-        signals_restore(mask);
+        rounds_note_cost(helper->disowned.value[USAGE_CPU_NS]);
+        next_check = rounds_due() + CHORE_INTERVAL;
     }
     rounds_end();
 }
@@ -198,7 +198,7 @@ void watcher_after_fork(void)
 {
     clerk.state = looker.state = ABSENT;
     clerk.tid = looker.tid = 0;
-    sleeper_after_fork();
+    unloading_after_fork();
 }
 
 bool watcher_is_being_created(void)

@@ -8,6 +8,7 @@
 
 enum {
     LONGEST_PROLOGUE = 96,
+    LONGEST_FUNCTION = 16 << 10,
     /* Saved registers and pushed arguments lie between the variables and the record. */
     NEAR = 12 * sizeof(uintptr_t),
     LARGEST_FRAME = 1 << 20,
@@ -25,10 +26,12 @@ static uintptr_t function_at(uintptr_t address)
 struct frame_search frame_search_begin(uintptr_t pc, uintptr_t sp)
 {
     uintptr_t function = function_at(pc);
-    size_t variables =
-        function ? arch_variables_size(as_pointer(function), MIN(pc - function, LONGEST_PROLOGUE))
-                 : 0;
-    return (struct frame_search){function, align_up(sp + variables, sizeof sp)};
+    if (!function)
+        return (struct frame_search){0, sp, false};
+    const uint8_t *code = as_pointer(function);
+    size_t variables = arch_variables_size(code, MIN(pc - function, LONGEST_PROLOGUE));
+    return (struct frame_search){function, align_up(sp + variables, sizeof sp),
+                                 !arch_varies_frame(code, MIN(pc - function, LONGEST_FUNCTION))};
 }
 
 enum likeness frame_search_weigh(const struct frame_search *search, uintptr_t address,
@@ -36,22 +39,21 @@ enum likeness frame_search_weigh(const struct frame_search *search, uintptr_t ad
 {
     uintptr_t back = arch_strip_pointer(words[1]);
     bool is_chained = words[0] > address && words[0] - address < LARGEST_FRAME;
+    bool is_in_place = search->is_near && address - search->lowest <= NEAR;
+    enum likeness by_place = is_in_place ? RECORD_LIKELY : RECORD_POSSIBLE;
     if (back < FRAME_FIRST_ADDRESS)
         return RECORD_UNLIKE;
     if (!unwind_is_return_address(back)) /* The caller may be generated code. */
-        return is_chained && !module_find(back) && back - address > LARGEST_FRAME &&
-                       (!search->function || address - search->lowest <= NEAR)
-                   ? RECORD_POSSIBLE
-                   : RECORD_UNLIKE;
-    if (!ARCH_CALL_PUSHES)
-        return is_chained ? RECORD_POSSIBLE : RECORD_UNLIKE;
+        return is_chained && !module_find(back) && back - address > LARGEST_FRAME ? by_place
+                                                                                  : RECORD_UNLIKE;
     uintptr_t target = arch_call_target(as_pointer(back));
     if (target && target == search->function)
         return RECORD_CERTAIN;
-    /* A call of another function is stale, unless that jumped here; then it is where it should be.
-     */
+    /* A call of another function is stale, unless that jumped here, or this one has no record. */
     bool is_of_another = target && search->function && function_at(target) == target;
-    return !is_of_another || address - search->lowest <= NEAR ? RECORD_POSSIBLE : RECORD_UNLIKE;
+    if (!ARCH_CALL_PUSHES && !is_chained)
+        return RECORD_UNLIKE;
+    return is_of_another && !is_in_place ? RECORD_UNLIKE : by_place;
 }
 
 bool frame_is_root(uintptr_t frame)

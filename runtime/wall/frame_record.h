@@ -9,11 +9,17 @@
 struct frame_search {
     uintptr_t function; /* where it starts, or 0 */
     uintptr_t lowest;   /* all below this is the function's variables */
+    bool is_near;       /* the record is just above that, as the frame's size is fixed */
 };
 
 struct frame_search frame_search_begin(uintptr_t pc, uintptr_t sp);
 
-enum likeness { RECORD_UNLIKE, RECORD_POSSIBLE, RECORD_CERTAIN };
+enum likeness {
+    RECORD_UNLIKE,
+    RECORD_POSSIBLE, /* if there is no better, and it leads to the root */
+    RECORD_LIKELY,   /* if it leads to the root */
+    RECORD_CERTAIN,
+};
 
 /* Whether the two words at an address are the function's saved frame pointer and return address. */
 enum likeness frame_search_weigh(const struct frame_search *search, uintptr_t address,

@@ -8,7 +8,9 @@
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/sched/switches.h"
+#include "runtime/sigsafe/sched/unloading.h"
 #include "runtime/sigsafe/sched/wall.h"
+#include "runtime/wall/dormant.h"
 #include "runtime/wall/sleeper.h"
 
 enum { MOST_HELD = 512, SPARE_DESCRIPTORS = 8 };
@@ -99,6 +101,9 @@ static bool see(struct subject *subject, bool thorough, struct wall_look *look)
     watch->is_gone = !clock_cpu(clock_of_thread(subject->sleeper.tid), &look->clocks.cpu);
     look->clocks.time = clock_monotonic();
     subject->sleeper.cpu = look->clocks.cpu;
+    dormant_explain(minus_or_zero(look->clocks.cpu, watch->cpu));
+    watch->cpu = MAX(watch->cpu, look->clocks.cpu);
+    thorough &= place_for(subject, TASK_SYSCALL) || wall_roster_end <= SPARE_DESCRIPTORS;
     bool is_still = subject->is_asleep && look->clocks.cpu == subject->blocked_cpu;
     enum sight sight = watch->is_gone          ? SIGHT_GONE
                        : is_still && !thorough ? SIGHT_BLOCKED
@@ -128,7 +133,7 @@ static bool take_subject(struct subject *subject)
     const struct wall_account *account = &thread->wall;
     if (!account->is_open || account->serial != subject->watch->serial) {
         look_let_go(subject->watch, true);
-        *subject->watch = (struct watch){.serial = account->serial};
+        *subject->watch = (struct watch){.serial = account->serial, .tid = thread->tid};
     }
     subject->task = thread->sched.task;
     subject->sleeper = (struct sleeper){.tid = thread->tid, .stack = thread->stacks.ordinary};
@@ -148,10 +153,11 @@ bool look_at(struct thread *thread, struct watch *watch, bool thorough)
         return true;
     bool is_open = take_subject(&subject);
     lock_give(&thread->lock);
-    if (!is_open || subject.sleeper.tid <= 0)
+    if (!is_open || subject.sleeper.tid <= 0 || !unloading_hold_off())
         return is_open;
 
     size_t held = held_by(watch);
+    look.asleep_until = watch->still >= WATCH_DORMANT ? dormant_quiet_until() : 0;
     bool counts = see(&subject, thorough, &look);
     held_count += held_by(watch) - held;
     if (counts && lock_try(&thread->lock)) {
@@ -161,5 +167,6 @@ bool look_at(struct thread *thread, struct watch *watch, bool thorough)
         }
         lock_give(&thread->lock);
     }
+    unloading_release();
     return true;
 }

@@ -5,16 +5,18 @@
 
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/sched/wall.h"
+#include "runtime/wall/dormant.h"
 #include "runtime/wall/look.h"
 
 enum {
-    /* A thread that has not run for so many looks is dormant. Each round looks at only so many of
-     * those, in turn, so that its cost does not grow with their number. */
-    DORMANT_AFTER = 8,
-    DORMANT_LOOKS = 16,
+    /* Each round looks at only so many dormant threads, in turn, so that its cost does not grow
+     * with their number. */
+    DORMANT_LOOKS = 8,
     FEW_DORMANT = 4, /* so few are looked at as thoroughly as the others */
     /* Unless the user chose the rate, the helper rests so much longer than it works. */
     REST_FACTOR = 19,
+    LONGEST_REST = 8,         /* periods */
+    IDLE_REST = 3, /* periods, while many threads are dormant and no other is there */
     FIRST_PERIOD_NS = 250000, /* it doubles from this, so that a short process is seen too */
     MOST_KEPT = 32,           /* threads whose files stay open in the host */
 };
@@ -24,7 +26,8 @@ static struct watch watches[WALL_ROSTER_SIZE];
 static struct {
     uint32_t turn; /* the place from which dormant threads are next looked at */
     size_t dormant;
-    uint64_t period, due, cost, cpu, random;
+    uint64_t period, due, random;
+    uint64_t cost, cpu, count; /* of one; and the clock, and how many, since that was last noted */
 } rounds;
 
 static struct thread *thread_of(uintptr_t entry)
@@ -40,11 +43,12 @@ void rounds_begin(void)
             if (atomic_compare_exchange_weak(&wall_roster[place], &entry, entry | WALL_ALERT))
                 break;
     look_begin();
+    dormant_begin();
     /* With slack, the kernel would wake us together with the host's own timers. */
     sys_call(SYS_prctl, PR_SET_TIMERSLACK, 1);
     rounds.period = MIN(FIRST_PERIOD_NS, plan.wall_period);
     rounds.due = clock_monotonic() + rounds.period;
-    rounds.cost = rounds.cpu = 0;
+    rounds.cost = rounds.cpu = rounds.count = 0;
     rounds.random = sys_random();
     wall_is_watched = true;
 }
@@ -64,14 +68,30 @@ static void visit(uint32_t place, uintptr_t entry)
 {
     struct watch *watch = &watches[place];
     bool is_alert = entry & WALL_ALERT;
-    if (is_alert && watch->still + 1 >= DORMANT_AFTER)
+    if (is_alert && watch->still + 1 >= WATCH_DORMANT)
         wall_roster[place] &= ~(uintptr_t)WALL_ALERT;
     if (!look_at(thread_of(entry), watch, is_alert || rounds.dormant <= FEW_DORMANT))
         return;
-    if (watch->still >= DORMANT_AFTER)
+    if (watch->still >= WATCH_DORMANT)
         look_let_go(watch, false);
     else if (!(wall_roster[place] & WALL_ALERT))
         wall_roster[place] |= WALL_ALERT;
+}
+
+/* Looks at the dormant threads that have run, and says whether any had. */
+static bool sweep(uint32_t end)
+{
+    bool any = false;
+    for (uint32_t place = 0; place < end; place++) {
+        uintptr_t entry = wall_roster[place];
+        uint64_t cpu = 0;
+        if (!entry || entry & WALL_ALERT || !clock_cpu(clock_of_thread(watches[place].tid), &cpu) ||
+            cpu == watches[place].cpu)
+            continue;
+        visit(place, entry);
+        any = true;
+    }
+    return any;
 }
 
 static bool any_is_alive(void)
@@ -82,15 +102,25 @@ static bool any_is_alive(void)
     return false;
 }
 
-/* The period varies at random, so that the looks never keep step with a loop of the host's. */
-static void schedule(void)
+void rounds_note_cost(uint64_t cpu)
 {
-    uint64_t cpu = rounds.cpu;
-    if (!plan.wall_rate_given && clock_cpu(CLOCK_THREAD_CPUTIME_ID, &rounds.cpu) && cpu)
-        rounds.cost += (rounds.cpu - cpu) / 16 - rounds.cost / 16;
+    uint64_t cost = minus_or_zero(cpu, rounds.cpu) / MAX(rounds.count, 1);
+    if (!plan.wall_rate_given && rounds.cpu)
+        rounds.cost = MIN(cost, rounds.cost + cost / 4);
+    rounds.cpu = cpu;
+    rounds.count = 0;
+}
+
+/* The period varies at random, so that the looks never keep step with a loop of the host's. */
+static void schedule(bool is_any_alert)
+{
+    rounds.count++;
     rounds.period = MIN(rounds.period + rounds.period / 2, plan.wall_period);
     rounds.random = rounds.random * HASH_FACTOR + 1;
-    uint64_t period = MAX(rounds.period, rounds.cost * REST_FACTOR);
+    uint64_t period =
+        MAX(rounds.period, MIN(rounds.cost * REST_FACTOR, LONGEST_REST * plan.wall_period));
+    if (!is_any_alert && !plan.wall_rate_given)
+        period = MAX(period, MIN(dormant_spacing(rounds.dormant), IDLE_REST * plan.wall_period));
     rounds.due = clock_monotonic() + period * 3 / 4 + (rounds.random >> 24) % (period / 2 + 1);
 }
 
@@ -99,10 +129,12 @@ bool rounds_make_one(void)
     uint32_t end = plan.ended || plan.paused ? 0 : wall_roster_end;
     uint32_t place = rounds.turn;
     size_t dormant = 0;
+    bool is_any_alert = false;
     for (uint32_t left = end; left; left--, place++) {
         place = place < end ? place : 0;
         uintptr_t entry = atomic_load_explicit(&wall_roster[place], memory_order_acquire);
         if (entry & WALL_ALERT) {
+            is_any_alert = true;
             visit(place, entry);
         } else if (entry && ++dormant <= DORMANT_LOOKS) {
             visit(place, entry);
@@ -110,7 +142,11 @@ bool rounds_make_one(void)
         }
     }
     rounds.dormant = dormant;
-    schedule();
+    if (dormant > DORMANT_LOOKS && dormant_check(dormant)) {
+        is_any_alert |= sweep(end);
+        dormant_swept();
+    }
+    schedule(is_any_alert);
     return end && any_is_alive();
 }
 

@@ -14,6 +14,9 @@ uint64_t rounds_due(void);
 /* Returns false if no thread that it knows of is still alive. */
 bool rounds_make_one(void);
 
+/* Tells how much CPU time the helper has used in all, so that it can hold itself to a share. */
+void rounds_note_cost(uint64_t cpu);
+
 /* Keeps open what the looks need, before the host changes its user or its root. */
 void rounds_before_confinement(void);
 

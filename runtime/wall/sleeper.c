@@ -14,7 +14,7 @@ enum {
     WINDOW = 16 << 10,
     LOST = 8, /* stands for a register that the kernel does not tell; no step can succeed by it */
     MOST_TRIALS = 64,
-    DEEPEST_SEARCH = 1 << 20,
+    DEEPEST_SEARCH = 256 << 10,
 };
 
 struct copy {
@@ -23,7 +23,6 @@ struct copy {
     bool has_run, is_refused;
 };
 
-static atomic_int unloading, walking;
 static char window[WINDOW] __attribute__((aligned(16)));
 
 /* Returns how many bytes could be read. The pid is our own tid, as the main thread may be gone. */
@@ -91,24 +90,24 @@ static bool is_cut(const uintptr_t *frames, size_t depth)
 }
 
 /* Looks up the stack for the frame record of the function at which a walk stopped, and walks on
- * from it. A record must be vouched for by its call, or else lead to the root. Returns 0 if none
- * is.
- */
-static size_t walk_on(struct copy *copy, struct position stop, uintptr_t *frames, size_t room)
+ * from the first that is at least so like it. Returns 0 if there is none. */
+static size_t walk_on(struct copy *copy, struct position stop, enum likeness least,
+                      uintptr_t *frames, size_t room)
 {
     struct frame_search search = frame_search_begin(stop.pc, stop.sp);
-    uintptr_t end = range_holds(copy->sleeper->stack, stop.sp, 1) ? copy->sleeper->stack.end
-                                                                  : stop.sp + DEEPEST_SEARCH;
+    uintptr_t end = stop.sp + DEEPEST_SEARCH;
     uintptr_t words[2];
     unsigned trials = 0;
-    for (uintptr_t at = search.lowest; at < MIN(end, stop.sp + DEEPEST_SEARCH) &&
-                                       trials < MOST_TRIALS && read_words(copy, at, words);
-         at += sizeof *words) {
-        enum likeness likeness = frame_search_weigh(&search, at, words);
-        if (likeness == RECORD_UNLIKE)
+    if (range_holds(copy->sleeper->stack, stop.sp, 1))
+        end = MIN(end, copy->sleeper->stack.end);
+    for (stop.fp = search.lowest;
+         stop.fp < end && trials < MOST_TRIALS && read_words(copy, stop.fp, words);
+         stop.fp += sizeof *words) {
+        enum likeness likeness = frame_search_weigh(&search, stop.fp, words);
+        if (likeness < least)
             continue;
         trials++;
-        size_t depth = walk_from(copy, (struct position){stop.pc, stop.sp, at}, frames, room);
+        size_t depth = walk_from(copy, stop, frames, room);
         if (likeness == RECORD_CERTAIN || frames[depth - 1] == MARK_CUT_DEPTH ||
             frame_is_root(frames[depth - 1]))
             return depth;
@@ -136,7 +135,9 @@ static size_t walk(struct copy *copy, uintptr_t *frames)
     bool lacks_link = !ARCH_CALL_PUSHES && copy->shared.pc == LOST - 1 && room > 2;
     struct position stop = {frames[kept], copy->shared.sp, LOST};
     copy->shared.starts_at_record = lacks_link;
-    size_t more = walk_on(copy, stop, frames + kept, room - kept - lacks_link);
+    size_t more = walk_on(copy, stop, RECORD_LIKELY, frames + kept, room - kept - lacks_link);
+    if (!more)
+        more = walk_on(copy, stop, RECORD_POSSIBLE, frames + kept, room - kept - lacks_link);
     if (more > 1)
         return kept + (lacks_link ? name_lost_caller(frames + kept, more) : more);
     frames[kept] = stop.pc;
@@ -157,26 +158,6 @@ size_t sleeper_walk(const struct sleeper *sleeper, uintptr_t *frames)
         frames[depth - 1] = MARK_CUT_NO_ACCESS;
         return depth;
     }
-    walking++; /* Sequentially consistent: we see the unloading, or it waits for us. */
-    depth = unloading || copy.has_run ? 0 : walk(&copy, frames);
-    walking--;
+    depth = copy.has_run ? 0 : walk(&copy, frames);
     return !depth || copy.has_run || frames[depth - 1] == MARK_CUT_BUSY ? 0 : depth;
-}
-
-void sleeper_before_unload(void)
-{
-    unloading++;
-    while (walking)
-        sys_await_zero(&walking);
-}
-
-void sleeper_after_unload(void)
-{
-    if (unloading > 0) /* not in a child that a destructor has forked */
-        unloading--;
-}
-
-void sleeper_after_fork(void)
-{
-    unloading = walking = 0;
 }

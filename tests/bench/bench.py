@@ -172,7 +172,13 @@ def memory():
          less(added(SHIM, "200", "0.02"), one), {}, 32)
 
 
-ROWS = [stall, start, threads, size, roots, report, big_report, memory]
+def idle():
+    wall = [], SHIM[1] | {"PMUSHIM_SAMPLE": "wall"}
+    shares = [float(run(wall, THREADS, "idle", "1000", "5").stdout) for _ in range(3)]
+    show("1,000 idle threads under wall", "% of a core", 100, shares, {}, 2)
+
+
+ROWS = [stall, start, threads, size, roots, report, big_report, memory, idle]
 
 with tempfile.TemporaryDirectory(prefix="pmushim-bench-") as folder:
     os.chdir(folder)

@@ -1,5 +1,6 @@
 /* Usage: threads short COUNT      prints the nanoseconds that it takes to start and join a thread
  *        threads live COUNT SECS  prints its resident bytes, while threads that have computed wait
+ *        threads idle COUNT SECS  prints the share of a core that it uses while such threads wait
  */
 #include "tests/hosts/host.h"
 
@@ -14,10 +15,10 @@ static void *compute_and_wait(void *arg)
     return arg;
 }
 
-static double wall_now(void)
+static double read_clock(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
@@ -29,23 +30,34 @@ static long resident(void)
     return 1024 * strtol(strstr(text, "Rss:") + strlen("Rss:"), NULL, 10);
 }
 
+static double share_of_core(double length)
+{
+    double start = read_clock(CLOCK_MONOTONIC), used = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    usleep((useconds_t)(length * 1e6));
+    return (read_clock(CLOCK_PROCESS_CPUTIME_ID) - used) / (read_clock(CLOCK_MONOTONIC) - start);
+}
+
 int main(int argc, char **argv)
 {
     CHECK(argc > 2);
     int count = (int)strtol(argv[2], NULL, 10);
     if (strcmp(argv[1], "short") == 0) {
-        double start = wall_now();
+        double start = read_clock(CLOCK_MONOTONIC);
         for (int i = 0; i < count; i++)
             join_thread(start_thread(idler, NULL));
-        printf("%.0f\n", (wall_now() - start) / count);
+        printf("%.0f\n", (read_clock(CLOCK_MONOTONIC) - start) / count);
         return 0;
     }
     CHECK(argc > 3);
-    seconds = strtod(argv[3], NULL);
+    int is_idle = strcmp(argv[1], "idle") == 0;
+    seconds = is_idle ? 0 : strtod(argv[3], NULL);
     pthread_barrier_init(&gate, NULL, (unsigned)count + 1);
     for (int i = 0; i < count; i++)
         start_thread(compute_and_wait, NULL);
     pthread_barrier_wait(&gate);
-    printf("%ld\n", resident());
+    if (is_idle)
+        printf("%f\n", share_of_core(strtod(argv[3], NULL)));
+    else
+        printf("%ld\n", resident());
     return 0;
 }

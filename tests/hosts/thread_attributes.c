@@ -15,7 +15,8 @@ static void *worker(void *arg)
     CHECK(pthread_setname_np(pthread_self(), "named") == 0);
     burn_cpu(0.2);
     CHECK(pthread_getname_np(pthread_self(), name, sizeof name) == 0 && !strcmp(name, "named"));
-    CHECK(count_entries("/proc/self/task") == 2);
+    const char *sampled = getenv("PMUSHIM_SAMPLE");
+    CHECK(count_entries("/proc/self/task") == (sampled && strstr(sampled, "wall") ? 3 : 2));
     return arg;
 }
 

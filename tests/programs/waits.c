@@ -1,5 +1,6 @@
-/* waits [SCALE]: waits for a lock, sleeps 200 times, computes, and reads a pipe. Prints the seconds
- * that each took, and the time of its main thread in the run queue. */
+/* waits [SCALE [IDLE]]: beside that many idle threads, waits for a lock, sleeps 200 times,
+ * computes, and reads a pipe. Prints the seconds that each took, and the time of its main thread in
+ * the run queue. */
 #include "tests/hosts/host.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -28,6 +29,12 @@ static void *other_side(void *unused)
     CHECK(read(orders[0], &byte, 1) == 1);
     usleep((useconds_t)(400000 * scale));
     pass(ends[1]);
+    return unused;
+}
+
+static void *stay_idle(void *unused)
+{
+    pause();
     return unused;
 }
 
@@ -66,6 +73,8 @@ int main(int argc, char **argv)
     char byte;
     double run = 0, delay = 0;
     scale = argc > 1 ? strtod(argv[1], NULL) : 1;
+    for (long idle = argc > 2 ? strtol(argv[2], NULL, 10) : 0; idle; idle--)
+        start_thread(stay_idle, NULL);
     CHECK(pipe(ends) == 0 && pipe(orders) == 0);
     pthread_t other = start_thread(other_side, NULL);
     CHECK(read(ends[0], &byte, 1) == 1);

@@ -38,6 +38,14 @@ def test_host_at_10_khz(box, name):
 
 @pytest.mark.full
 @each_host
+def test_host_with_wall_clock(box, name):
+    """One mode also records switches, and one samples the CPU time beside it."""
+    settings = {"root": dict(SAMPLE="cpu,wall"), "user": dict(SAMPLE="wall", SCHED="yes")}
+    run(hosts.check_profiled, box, name, **settings.get(box.mode, dict(SAMPLE="wall")))
+
+
+@pytest.mark.full
+@each_host
 def test_host_alone(box, name):
     """A host that fails here is itself wrong, or assumes too much of this system."""
     run(hosts.check_behaviour, box, name)

@@ -174,6 +174,15 @@ static inline uintptr_t arch_call_target(const uint8_t *code)
                : 0;
 }
 
+/* Whether code subtracts a register from the stack pointer: sub sp, sp, xN. */
+static inline bool arch_varies_frame(const uint8_t *code, size_t length)
+{
+    uint32_t instruction = 0;
+    for (size_t i = 0; i + 4 <= length && (instruction & 0xffe003ff) != 0xcb2003ff; i += 4)
+        memcpy(&instruction, code + i, sizeof instruction);
+    return (instruction & 0xffe003ff) == 0xcb2003ff;
+}
+
 /* A frame record usually lies below the variables, so none can be passed over. */
 static inline size_t arch_variables_size(const uint8_t *code, size_t length)
 {

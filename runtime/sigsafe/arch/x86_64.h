@@ -157,6 +157,16 @@ static inline uintptr_t arch_call_target(const uint8_t *code)
     return code[-5] == 0xe8 ? (uintptr_t)code + (uintptr_t)(intptr_t)distance : 0;
 }
 
+/* Whether code moves the stack pointer by a varying amount: it subtracts a register, or aligns. */
+static inline bool arch_varies_frame(const uint8_t *code, size_t length)
+{
+    for (size_t i = 0; i + 3 <= length; i++)
+        if ((code[i] & 0xfb) == 0x48 && ((code[i + 1] == 0x29 && (code[i + 2] & 0xc7) == 0xc4) ||
+                                         ((code[i + 1] & 0xfd) == 0x81 && code[i + 2] == 0xe4)))
+            return true;
+    return false;
+}
+
 /* The room below its frame record that a function's first bytes make: sub $N, %rsp. */
 static inline size_t arch_variables_size(const uint8_t *code, size_t length)
 {

@@ -4,6 +4,7 @@
 
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/region/book.h"
+#include "runtime/sigsafe/sched/unloading.h"
 #include "runtime/sigsafe/store/store.h"
 
 enum {
@@ -213,9 +214,14 @@ static void begin_blocked(struct thread *thread, const struct wall_look *look)
 void wall_note_look(struct thread *thread, const struct wall_look *look)
 {
     struct wall_account *account = &thread->wall;
-    struct wall_clocks before = account->last;
-    if (look->clocks.time < before.time)
+    if (look->clocks.time < account->last.time)
         return;
+    if (account->is_asleep && look->seen != LOOK_STILL_BLOCKED &&
+        look->asleep_until > account->last.time) {
+        advance(account, &(struct wall_clocks){.time = look->asleep_until});
+        pay(thread, WALL_BLOCKED, STACK_BLOCKED, account->owed[WALL_BLOCKED]);
+    }
+    struct wall_clocks before = account->last;
     int64_t gap = advance(account, &look->clocks);
     find_unclocked_wait(account, look, &before, gap);
     pay_waiting(thread, account->last.times.turns - before.times.turns, false);
@@ -260,6 +266,11 @@ void wall_settle(struct thread *thread, const struct sched_reading *reading, boo
         memset(account->owed, 0, sizeof account->owed);
         return;
     }
+    bool is_held = unloading_hold_off();
+    if (!is_held && !final)
+        return;
+    if (!is_held)
+        account->running_depth = account->blocked_depth = 0;
     bool has_slept =
         used[USAGE_VOLUNTARY_SWITCHES] || record->flags & THREAD_CPU_ONLY || account->blocked_cpu;
     if (!has_slept || account->owed[WALL_BLOCKED] < 0)
@@ -270,4 +281,6 @@ void wall_settle(struct thread *thread, const struct sched_reading *reading, boo
     if (final)
         pay(thread, WALL_ON_CPU, is_tail ? STACK_RUNNING : STACK_UNSEEN,
             account->owed[WALL_ON_CPU]);
+    if (is_held)
+        unloading_release();
 }

@@ -31,6 +31,7 @@ struct wall_look {
     enum { LOOK_RUNNABLE, LOOK_BLOCKED, LOOK_STILL_BLOCKED } seen;
     const uintptr_t *frames; /* with LOOK_BLOCKED: as in wall_account */
     size_t depth;
+    uint64_t asleep_until; /* if it was asleep, it stayed so at least until this time */
 };
 
 void wall_note_look(struct thread *thread, const struct wall_look *look);

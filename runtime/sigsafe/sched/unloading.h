@@ -1,0 +1,18 @@
+/* A thread's own frames keep their libraries loaded. Those of another thread, or of the past, do
+ * not: so nobody looks them up while the host unloads one. */
+#ifndef PMUSHIM_SCHED_UNLOADING_H
+#define PMUSHIM_SCHED_UNLOADING_H
+
+#include <stdbool.h>
+
+/* These bracket the host's dlclose. */
+void unloading_begin(void);
+void unloading_end(void);
+
+/* Keeps any from beginning until the release. Returns false, with nothing held, during one. */
+bool unloading_hold_off(void);
+void unloading_release(void);
+
+void unloading_after_fork(void);
+
+#endif
