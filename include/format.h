@@ -157,6 +157,8 @@ enum {
     RECORD_REGION = 10, /* these three are in format_region.h */
     RECORD_REGION_TOTALS = 11,
     RECORD_REGION_MISTAKE = 12,
+    RECORD_CODE = 13,
+    RECORD_CODE_PARENT = 14,
 
     /* A sample: these bits and the event's index, then unsigned LEB128 numbers:
      *   microseconds since the stream's previous sample, or since the start;
@@ -187,6 +189,7 @@ struct format_record {
 #define INFO_RANKS "ranks"     /* ... how many there are, or 0 if that is not known */
 #define INFO_OUTPUT "output"   /* the absolute output folder that was asked for */
 #define INFO_BOOT_ID "boot_id" /* says whose kernel addresses these are */
+#define INFO_OUR_MAP "our_map" /* the path of a perf map that the shim had the runtime write */
 #define INFO_PROBLEM "problem" /* a line for the user, such as a wrong setting; may repeat */
 #define INFO_METRIC "metric"   /* NAME=EXPRESSION, from the settings; may repeat */
 #define INFO_SETTING "setting" /* KEY=VALUE, for each setting not at its default; may repeat */
@@ -257,6 +260,20 @@ struct format_module {
     uint64_t bias;      /* run-time address less ELF address */
     uint64_t file_size; /* with file_mtime, identifies a file that has no build ID; else 0 */
     uint64_t file_mtime;
+};
+
+/* RECORD_CODE, in any stream, for all streams: from time on, these MODULE_NONE addresses have the
+ * name that follows, which ends in NUL. The addresses of a JVM's methods are only keys. */
+struct format_code {
+    uint64_t time; /* on CLOCK_MONOTONIC */
+    uint64_t start, size;
+    uint64_t moved_from; /* if set, the name is that of the code which was there */
+};
+
+/* RECORD_CODE_PARENT: a forked process also has the code that its parent had at that time. */
+struct format_code_parent {
+    uint64_t image;
+    uint64_t time; /* on CLOCK_MONOTONIC */
 };
 
 enum { CELL_NARROWED = 1U << 0 };

@@ -20,6 +20,7 @@ enum { ORIGIN_DEFAULT = 0, ORIGIN_VARIABLE = -1, ORIGIN_FLAG = -2 };
 
 enum call_graph { CALL_GRAPH_DWARF, CALL_GRAPH_FP, CALL_GRAPH_LBR, CALL_GRAPH_NONE };
 enum source_choice { SOURCE_CHOICE_AUTO, SOURCE_CHOICE_PERF, SOURCE_CHOICE_TIMER };
+enum jit_choice { JIT_ENABLE, JIT_READ, JIT_OFF };
 
 struct settings {
     uint64_t frequency;         /* samples a second; holds unless period is set */
@@ -28,6 +29,7 @@ struct settings {
     bool quiet;                 /* no line at exit */
     int call_graph;             /* enum call_graph */
     int source;                 /* enum source_choice */
+    int jit;                    /* enum jit_choice */
     uint64_t max_stack;         /* frames, up to SETTINGS_MAX_STACK */
     uint64_t max_size;          /* bytes that one run may store on one host */
     uint64_t interval_ns;       /* read every thread's counters this often, or 0 */

@@ -9,6 +9,7 @@
 #include "runtime/confinement.h"
 #include "runtime/description.h"
 #include "runtime/environment.h"
+#include "runtime/generated.h"
 #include "runtime/host.h"
 #include "runtime/libc.h"
 #include "runtime/notice.h"
@@ -53,6 +54,7 @@ static void begin_profile(uint32_t flags)
     rotation_plan(settings.rotate_ns, now);
     scope_begin();
     description_store(&settings);
+    generated_begin(&settings);
     census_begin();
 }
 
@@ -168,6 +170,7 @@ void process_finish_start(void)
     signal_set mask = signals_block();
     load_libraries();
     signals_restore(mask);
+    generated_finish_start();
     watcher_start();
     errno = saved_errno;
 }
@@ -195,6 +198,7 @@ bool process_is_first(void)
 void process_end(enum ending ending)
 {
     scope_end();
+    generated_end(ending == ENDING_EXIT);
     census_update(true);
     totals_update_process();
     store_end(ending);
@@ -229,6 +233,7 @@ void process_before_fork(void)
     if (!measured || fork_depth++)
         return;
     signal_set mask = signals_block();
+    generated_before_fork();
     descriptor_await_brief();
     rule_cache_before_fork();
     signals_restore(mask);

@@ -2,6 +2,7 @@
 
 #include <sys/prctl.h>
 
+#include "runtime/generated.h"
 #include "runtime/host.h"
 #include "runtime/libc.h"
 #include "runtime/process.h"
@@ -163,6 +164,8 @@ struct thread *threads_prepare(const pthread_attr_t *attributes, void *function,
     process_start();
     struct thread *thread =
         process_is_ours() && !watcher_is_being_created() ? thread_pool_take() : NULL;
+    if (thread)
+        generated_see_thread(function);
     apart_host_threads += thread != NULL;
     if (thread)
         thread->start = (struct thread_start){.call = {function, argument},

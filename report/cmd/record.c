@@ -74,6 +74,8 @@ static int record(struct setup *setup)
         return STATUS_USAGE;
     if (!setup_export(setup))
         return STATUS_FAILED;
+    if (setup->settings.origin[SETTING_JIT] == ORIGIN_DEFAULT)
+        setenv(setting_table[SETTING_JIT].variable, "enable", 1);
     setup_name_run(setup, command[0], true);
     /* It runs all the same, since the programs that it starts may be measured. */
     bool explained = obstacle_report(command[0]);

@@ -144,6 +144,8 @@ void describe_more(struct model *model, struct process *process, const struct pr
     struct record record;
 
     while (record_next(&cursor, &record)) {
+        if (record.type != RECORD_SAMPLE)
+            generated_take(model, store->profile, &record);
         if (record.type == RECORD_INFO)
             take_info(model, process, record.info.key, record.info.value);
         else if (record.type == RECORD_MODULE)

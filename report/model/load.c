@@ -318,7 +318,7 @@ int load_by_start(const void *left, const void *right)
 
 static void begin(struct model *model)
 {
-    const char *names[] = {[MODEL_MODULE_MARKS] = "", [MODEL_MODULE_GENERATED] = "[anon]"};
+    const char *names[] = {[MODEL_MODULE_MARKS] = "", [MODEL_MODULE_GENERATED] = "[jit]"};
 
     model->store = memory_zeroed(1, sizeof *model->store);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -386,6 +386,7 @@ void model_free(struct model *model)
         free(*cells);
     free(store->cells.at);
     map_free(&store->cell_places);
+    generated_free(&store->generated);
     pool_free(&store->texts);
     pool_free(&store->listed);
     pool_free(&store->module_keys);

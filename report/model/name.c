@@ -74,6 +74,8 @@ static void run_job(void *context, size_t index)
                                        naming->again ? &namer->model->store->sources.at[job->module]
                                                      : NULL};
 
+    if (job->module == MODEL_MODULE_GENERATED)
+        generated_name(namer->model, &job->names);
     if (module->id.kind == BINARY_NONE || (naming->only_users_files && !is_users_file(module)))
         return;
     if (naming->progress)
@@ -209,6 +211,7 @@ void model_name(struct model *model, const struct naming *naming)
                                      module->path, job->names.problem));
         names_free(&job->names);
     }
+    generated_explain(model);
     json_decref(namer.stored);
     free(namer.jobs.at);
     if (model->filter.symbols || model->filter.modules)

@@ -2,6 +2,7 @@
 #ifndef PMUSHIM_REPORT_MODEL_STORE_H
 #define PMUSHIM_REPORT_MODEL_STORE_H
 
+#include "report/model/generated.h"
 #include "report/model/model.h"
 #include "report/model/state.h"
 #include "report/symbols/names.h"
@@ -51,6 +52,7 @@ struct model_store {
     VEC(struct format_cell *) cells; /* of the threads that span windows */
     struct map cell_places;          /* from such a thread to its place there */
     uint32_t shim_location;
+    struct generated generated;
     int8_t state_verdicts[STATE_END];    /* of the filter: 1, -1, or 0 if not yet asked */
     size_t named_locations, last_judged; /* how far model_name has come: locations, and nodes */
     VEC(struct name_source) sources;     /* for each module, if it is to be named again */

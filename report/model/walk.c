@@ -27,6 +27,7 @@ struct walk {
     bool damaged;
     uint64_t module_id; /* of the last frame, which the next most often shares */
     uint32_t module;
+    struct generated_walk generated;
 };
 
 static void begin_thread(struct walk *walk, struct thread *thread)
@@ -92,6 +93,9 @@ static uint32_t take_frame(struct walk *walk, uint32_t parent, uint64_t id, uint
     if (walk->module == NO_INDEX ||
         (id == MODULE_MARK && address > MARK_KERNEL && address != MARK_LOST_FRAME))
         return store_mark(walk->model, parent, MARK_UNKNOWN);
+    if (walk->module == MODEL_MODULE_GENERATED ||
+        (walk->generated.has_frames && id >= MODULE_FIRST_LOADED))
+        return generated_frame(&walk->generated, parent, walk->module, address);
     return store_frame(walk->model, parent, walk->module, id == MODULE_KERNEL ? ~address : address);
 }
 
@@ -101,6 +105,7 @@ static struct stack take_stack(struct walk *walk, struct record *record)
     uint64_t id, address;
 
     walk->state = STATE_ON_CPU;
+    walk->generated.time = record->sample.time;
     if (record->sample.node > walk->nodes.count) {
         walk->damaged = walk->nodes_lost = true;
         stack.node = store_mark(walk->model, 0, MARK_CUT_DAMAGE);
@@ -119,6 +124,8 @@ static struct stack take_stack(struct walk *walk, struct record *record)
             VEC_PUSH(&walk->states, walk->state);
         }
     }
+    if (walk->generated.has_frames)
+        stack.node = generated_renew(&walk->generated, stack.node);
     if (!stack.node)
         stack.node = store_mark(walk->model, 0, MARK_NO_STACK);
     return stack;
@@ -188,13 +195,15 @@ struct walk *walk_open(struct model *model, uint32_t process, const struct walk_
 {
     struct walk *walk = memory_zeroed(1, sizeof *walk);
 
-    *walk = (struct walk){.model = model,
-                          .sink = sink,
-                          .origin = model->processes.at[process].started,
-                          .process_index = process,
-                          .state = STATE_ON_CPU,
-                          .module_id = MODULE_MARK,
-                          .module = MODEL_MODULE_MARKS};
+    *walk =
+        (struct walk){.model = model,
+                      .sink = sink,
+                      .generated = {model, &model->processes.at[process].store->profile->header},
+                      .origin = model->processes.at[process].started,
+                      .process_index = process,
+                      .state = STATE_ON_CPU,
+                      .module_id = MODULE_MARK,
+                      .module = MODEL_MODULE_MARKS};
     return walk;
 }
 
@@ -238,6 +247,7 @@ bool walk_close(struct walk *walk)
 
     seams_free(&walk->seams);
     free(walk->nodes.at);
+    generated_walk_free(&walk->generated);
     free(walk->states.at);
     free(walk);
     return whole;
@@ -249,6 +259,7 @@ static void walk_profile(struct walk *walk, const struct profile *profile)
     struct record record;
 
     walk->origin = profile->header.start_realtime - walk->model->start_realtime;
+    walk->generated.header = &profile->header;
     walk->damaged = false;
     walk->goes_on = profile->header.ending == ENDING_ROTATED;
     while (record_next(&cursor, &record))

@@ -69,6 +69,11 @@ struct record {
             struct format_module fixed;
             const char *path;
         } module;
+        struct {
+            struct format_code fixed;
+            const char *name;
+        } code;
+        struct format_code_parent code_parent;
         struct format_thread thread;
         struct format_snapshot snapshot;
         struct {

@@ -107,6 +107,13 @@ static void take_body(struct bytes *body, struct record *record)
         record->module.path = take_text(body);
         body->failed |= record->module.fixed.build_id_size > sizeof record->module.fixed.build_id;
         break;
+    case RECORD_CODE:
+        take_fixed(body, &record->code.fixed, sizeof record->code.fixed);
+        record->code.name = take_text(body);
+        break;
+    case RECORD_CODE_PARENT:
+        take_fixed(body, &record->code_parent, sizeof record->code_parent);
+        break;
     case RECORD_THREAD:
         take_fixed(body, &record->thread, sizeof record->thread);
         take_cells(body, record);

@@ -62,6 +62,12 @@ bool memory_probe(uintptr_t address)
     return try_read(address) == -EINVAL;
 }
 
+bool memory_probe_bytes(uintptr_t address, size_t size)
+{
+    uintptr_t last = address + size - 1;
+    return memory_probe(address) && ((address ^ last) < MEMORY_BLOCK || memory_probe(last));
+}
+
 bool memory_is_bad(const void *pointer, size_t size)
 {
     uintptr_t first = (uintptr_t)pointer;

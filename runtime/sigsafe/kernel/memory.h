@@ -22,6 +22,9 @@ void *memory_map(size_t size);
 /* Asks the kernel whether an address can be read. Says no if it may not ask. */
 bool memory_probe(uintptr_t address);
 
+/* The same for a few bytes, up to MEMORY_BLOCK. */
+bool memory_probe_bytes(uintptr_t address, size_t size);
+
 /* Whether the kernel says that a pointer which the host meant for it is a bad one. */
 bool memory_is_bad(const void *pointer, size_t size);
 

@@ -1,5 +1,6 @@
 #include "runtime/sigsafe/sample/rotation.h"
 
+#include "runtime/sigsafe/jit/jit.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/sample/census.h"
 #include "runtime/sigsafe/sample/totals.h"
@@ -29,6 +30,7 @@ static void replace_profile(void)
     if (plan.paused)
         store_note_pause(false, clock_realtime());
     store_header->updated = MIN(store_header->updated, old_length());
+    jit_flush(preamble_stream(), false);
     store_end(ENDING_ROTATED);
     store_continue(rotation_due - window_length, plan.paused);
     preamble_repeat();

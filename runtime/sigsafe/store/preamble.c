@@ -18,6 +18,11 @@ void preamble_begin(bool will_repeat)
         copy = memory_map(COPY_SIZE);
 }
 
+struct stream *preamble_stream(void)
+{
+    return &stream;
+}
+
 void *preamble_add_once(uint8_t type, const struct piece *pieces, size_t count)
 {
     return stream_add_record(&stream, type, pieces, count);

@@ -14,4 +14,7 @@ void preamble_repeat(void);
 /* Adds a record that is not repeated. Returns its body, which stays writable, or NULL. */
 void *preamble_add_once(uint8_t type, const struct piece *pieces, size_t count);
 
+/* For records that are added as a profile ends, and not repeated. */
+struct stream *preamble_stream(void);
+
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/sigsafe/store/stack_tree.h"
 
+#include "runtime/sigsafe/jit/jit.h"
 #include "runtime/sigsafe/store/module_record.h"
 #include "runtime/sigsafe/store/store.h"
 
@@ -82,6 +83,8 @@ static bool record_modules(struct stream *stream, const uintptr_t *frames, size_
         struct module *module = module_of(frames[i]);
         if (module && !module_record(module, stream))
             return false;
+        if (!module && frames[i] >= FRAME_FIRST_ADDRESS && !is_kernel(frames[i]))
+            jit_name_frame(stream, frames[i]);
     }
     return true;
 }
@@ -121,5 +124,7 @@ bool stack_tree_add_sample(struct stream *stream, const struct sample *sample)
         remember(path, ++stream->nodes);
     }
     stream_publish(stream, at);
+    if (jit_was_met)
+        jit_follow(stream, sample->time);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "include/format.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/libc.h"
+#include "runtime/sigsafe/unwind/generated.h"
 #include "runtime/sigsafe/unwind/module.h"
 #include "runtime/sigsafe/unwind/rule_cache.h"
 
@@ -259,6 +260,33 @@ static inline int step(struct walk *walk, const struct rule *rule)
     }
 }
 
+static uintptr_t read_word(void *walk, uintptr_t address)
+{
+    return reach(walk, address, WORD) ? word_at(walk, address) : 0;
+}
+
+/* The frame is the last of the depth so far, and others may take its place. */
+static __attribute__((noinline)) bool step_generated(struct walk *walk, uintptr_t *frames,
+                                                     size_t *depth, size_t max_depth)
+{
+    struct generated_step step = {.pc = walk->pc,
+                                  .sp = walk->sp,
+                                  .fp = walk->fp,
+                                  .context = walk->context,
+                                  .read = read_word,
+                                  .walk = walk,
+                                  .room = max_depth - *depth + 1,
+                                  .count = 1};
+    step.frames = frames + *depth - 1;
+    bool stepped = generated_step(&step);
+    *depth += step.count - 1;
+    if (stepped) {
+        walk->fp = step.fp;
+        enter_caller(walk, step.sp, step.pc);
+    }
+    return stepped;
+}
+
 size_t unwind(const struct unwind_request *request, uintptr_t *frames)
 {
     struct walk walk = {.stack = request->stack, .copy = request->copy};
@@ -283,9 +311,13 @@ size_t unwind(const struct unwind_request *request, uintptr_t *frames)
             outcome = MARK_CUT_DEPTH;
         } else {
             frames[depth++] = walk.pc;
-            outcome = request->frame_pointers_only
-                          ? step_frame_pointer(&walk)
-                          : step(&walk, rule_cache_find(walk.pc, &scratch));
+            const struct rule *rule =
+                request->frame_pointers_only ? NULL : rule_cache_find(walk.pc, &scratch);
+            if (!rule)
+                outcome = step_frame_pointer(&walk);
+            else if (rule->kind != RULE_NO_TABLE ||
+                     !step_generated(&walk, frames, &depth, request->max_depth))
+                outcome = step(&walk, rule);
         }
     }
     if (outcome != REACHED_ROOT)

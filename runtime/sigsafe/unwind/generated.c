@@ -1,0 +1,96 @@
+#include "runtime/sigsafe/unwind/generated.h"
+
+#include "runtime/sigsafe/jit/code_record.h"
+#include "runtime/sigsafe/jit/jit.h"
+#include "runtime/sigsafe/kernel/memory.h"
+#include "runtime/sigsafe/unwind/module.h"
+
+enum { WORD = sizeof(uintptr_t), LONGEST_SIGN = 8, KNOWN_BITS = 12 };
+
+#define SIGN(code, slot)                                                                           \
+    {                                                                                              \
+        code, sizeof(code) - 1, slot                                                               \
+    }
+
+/* x86-64 code at which the frame pointer is still, or again, the caller's; and how many words lie
+ * on top of the return address there. */
+static const struct sign {
+    char code[LONGEST_SIGN];
+    uint8_t size, slot;
+} signs[] = {
+    SIGN("\x48\x83\xc4\x08\xc3", 1),         /* Python 3.12's trampoline: add $8,%rsp; ret */
+    SIGN("\xff\xd1\x48\x83\xc4\x08\xc3", 1), /* ... from its call *%rcx */
+    SIGN("\x48\x83\xec\x08\xff\xd1", 0),     /* ... and from its start */
+    SIGN("\xf3\x0f\x1e\xfa", 0),             /* endbr64 */
+    SIGN("\x55\x48\x89\xe5", 0),             /* push %rbp; mov %rsp,%rbp */
+    SIGN("\x55\x48\x8b\xec", 0),
+    SIGN("\x48\x89\xe5", 1), /* mov %rsp,%rbp */
+    SIGN("\x48\x8b\xec", 1),
+    SIGN("\xc3", 0), /* ret */
+    SIGN("\xc2", 0),
+};
+
+/* Return addresses, above whether they are in a trampoline. Reading code takes a system call. */
+static _Atomic uint64_t known[1 << KNOWN_BITS];
+
+static const struct sign *sign_at(uintptr_t pc)
+{
+    if (!memory_probe_bytes(pc, LONGEST_SIGN))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (memcmp(as_pointer(pc), signs[i].code, signs[i].size) == 0)
+            return &signs[i];
+    return NULL;
+}
+
+static bool returns_to_trampoline(uintptr_t address)
+{
+    _Atomic uint64_t *slot = &known[hash_to_bits(address, KNOWN_BITS)];
+    uint64_t entry = atomic_load_explicit(slot, memory_order_relaxed);
+    if (entry >> 1 != address) {
+        entry = address << 1 | (sign_at(address) == signs);
+        atomic_store_explicit(slot, entry, memory_order_relaxed);
+    }
+    return entry & 1;
+}
+
+static bool is_generated_return(uintptr_t address)
+{
+    return code_record_is_near(address) &&
+           memory_probe_bytes(address - ARCH_CALL_SIZE, ARCH_CALL_SIZE) &&
+           arch_follows_call(as_pointer(address));
+}
+
+static bool return_from(struct generated_step *step, size_t slot)
+{
+    uintptr_t address = generated_word(step, step->sp + slot * WORD);
+    if (!address)
+        return false;
+    step->pc = address;
+    step->sp += (slot + 1) * WORD;
+    return true;
+}
+
+static bool step_interrupted(struct generated_step *step, bool is_generated)
+{
+    const struct sign *sign = is_generated ? sign_at(step->pc) : NULL;
+    if (sign)
+        return return_from(step, sign->slot);
+    /* A runtime's built-in stubs, such as V8's, mostly make no frame. */
+    return !is_generated && is_generated_return(generated_word(step, step->sp)) &&
+           return_from(step, 0);
+}
+
+bool generated_step(struct generated_step *step)
+{
+    bool is_java = false, stepped = generated_step_java(step, &is_java);
+    if (is_java)
+        return stepped;
+    bool is_generated = !module_find(step->pc);
+    jit_was_met |= is_generated;
+    if (!ARCH_CALL_PUSHES)
+        return false;
+    if (step->context)
+        return step_interrupted(step, is_generated);
+    return is_generated && returns_to_trampoline(step->pc + 1) && return_from(step, signs->slot);
+}
