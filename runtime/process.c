@@ -195,13 +195,19 @@ bool process_is_first(void)
     return is_first;
 }
 
-void process_end(enum ending ending)
+static void store_final_totals(void *argument)
 {
+    enum ending ending = *(enum ending *)argument;
     scope_end();
     generated_end(ending == ENDING_EXIT);
     census_update(true);
     totals_update_process();
     store_end(ending);
+}
+
+void process_end(enum ending ending)
+{
+    call_on_our_stack(store_final_totals, &ending);
 }
 
 void process_resume(void)
@@ -248,6 +254,12 @@ void process_after_fork_in_parent(void)
     signals_restore(mask);
 }
 
+static void begin_forked_profile(void *unused)
+{
+    (void)unused;
+    begin_profile(PROCESS_FORKED);
+}
+
 void process_after_fork_in_child(void)
 {
     if (!measured)
@@ -271,7 +283,7 @@ void process_after_fork_in_child(void)
     threads_after_fork();
     store_after_fork();
     identity_adopt();
-    begin_profile(PROCESS_FORKED);
+    call_on_our_stack(begin_forked_profile, NULL);
     signals_restore(threads_begin_forked(mask));
 }
 

@@ -3,84 +3,17 @@
 Usage: bench.py BUILD [ROW...]
 """
 
-import json
 import os
 import re
-import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(sys.argv[1]).resolve()
-TOOL = BUILD / "pmushim"
-STALL, THREADS = BUILD / "tests/bench/stall", BUILD / "tests/bench/threads"
-SQLITE = ["sqlite3", ":memory:", f".read {ROOT}/mk/demo.sql"]
-CLANG = ["clang++", "-O2", "-c", ROOT / "tests/bench/compile.cc", "-o", "compiled.o"]
-
-# Each way to run a command: the words before it, and its variables.
-ALONE = [], {}
-SHIM = [], {"LD_PRELOAD": BUILD / "libpmushim.so"}
-GPERFTOOLS = [], {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperftools.out",
-                  "CPUPROFILE_FREQUENCY": "997"}
-PERF = ["perf", "record", "-qN", "-o", "perf.data", "-F", "997", "--call-graph", "dwarf", "--"], {}
-
-
-def run(way, *command, cpus=None):
-    before, variables = way
-    environment = {"PATH": "/usr/bin:/bin", "HOME": Path.cwd()} | variables
-    return subprocess.run([*before, *command], env=environment, check=True, text=True,
-                          capture_output=True, stdin=subprocess.DEVNULL,
-                          preexec_fn=cpus and (lambda: os.sched_setaffinity(0, cpus)))
-
-
-def number(way, *command):
-    return float(run(way, *command, cpus={max(os.sched_getaffinity(0))}).stdout)
-
-
-def elapsed(way, *command):
-    start = time.perf_counter()
-    run(way, *command)
-    return time.perf_counter() - start
-
-
-def interleaved(rounds, **measures):
-    """Takes each measure in turn, so that a noisy moment falls on all of them."""
-    rows = [{name: measure() for name, measure in measures.items()} for _ in range(rounds)]
-    return {name: [row[name] for row in rows] for name in measures}
-
-
-def less(values, base):
-    return [value - statistics.median(base) for value in values]
-
-
-def spread(values):
-    low, middle, high = statistics.quantiles(values, n=4) if len(values) > 1 else values * 3
-    return f"{middle:,.3g} ({low:,.3g} to {high:,.3g})" if middle < 1000 else f"{middle:,.0f}"
-
-
-def show(title, unit, scale, ours, others, target=None, against=None):
-    """Prints medians with quartiles. The target bounds our ratio to `against`, or our figure."""
-    print(f"{title}, {unit}")
-    for name, values in {"pmushim": ours, **others}.items():
-        print(f"  {name:12} {spread([value * scale for value in values])}")
-    if target:
-        base = statistics.median(others[against]) if against else 1 / scale
-        ratios = [value / base for value in ours]
-        verdict = "met" if statistics.median(ratios) <= target else "MISSED"
-        label = f"ratio to {against}: {spread(ratios)}; " if against else ""
-        print(f"  {label}target {target:.3g}: {verdict}")
-
-
-def fresh():
-    shutil.rmtree("pmushim.data", ignore_errors=True)
-
-
-def coverage():
-    return json.loads(run(ALONE, TOOL, "report", "--format", "json").stdout)["coverage"]
+import whole_runs
+from measure import (ALONE, BUILD, CLANG, GPERFTOOLS, PERF, SHIM, SQLITE, STALL, THREADS, TOOL,
+                     coverage, elapsed, fresh, interleaved, less, number, run, show)
 
 
 def stall():
@@ -182,7 +115,7 @@ ROWS = [stall, start, threads, size, roots, report, big_report, memory, idle]
 
 with tempfile.TemporaryDirectory(prefix="pmushim-bench-") as folder:
     os.chdir(folder)
-    for row in ROWS:
+    for row in ROWS + whole_runs.ROWS:
         if row.__name__ in sys.argv[2:] or not sys.argv[2:]:
             row()
             sys.stdout.flush()

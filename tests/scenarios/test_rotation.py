@@ -164,6 +164,11 @@ def test_a_sleep_does_not_stretch_a_window(one_box):
         assert one_box.report("--window", window).json["elapsed_ns"] <= 1.5e9
 
 
+def test_a_turn_at_exit_fits_a_small_stack(one_box):
+    result = one_box.check(one_box.program("end_on_small_stack"), 2, preload=True, ROTATE="1s")
+    assert result.stdout == "ok\n"
+
+
 def test_machine_wide_counters_that_did_not_open_move_too(user_box):
     with phases.running(user_box, ROTATE="1s", EVENTS="uncore_imc_0/event=0xff/",
                         SYSFS=shutil.copytree(harness.ROOT / "tests/events/sysfs/skx",
