@@ -4,7 +4,7 @@
 #include "report/cmd/output.h"
 #include "report/cmd/report_flags.h"
 #include "report/cmd/screen.h"
-#include "report/model/calls.h"
+#include "report/model/table.h"
 #include "report/util/text.h"
 
 enum { SUMMARY_ROWS = 20, SUMMARY_MIN_ROWS = 5, SUMMARY_WIDTH = 160 };
@@ -49,6 +49,7 @@ static int write_report(struct report_request *request, const struct model *mode
     bool paged =
         flags & FORMAT_PAGED && !request->no_pager &&
         (!request->summary || request->options.all_threads || request->options.all_regions);
+    struct table table = {0};
     struct output output;
     int status =
         output_open(&output, request->path,
@@ -58,12 +59,15 @@ static int write_report(struct report_request *request, const struct model *mode
         return status;
     request->options.colour = output.colour;
     if (request->summary && flags & FORMAT_PAGED) {
+        request->options.table = &table;
         request->options.width = output.width ? output.width : SUMMARY_WIDTH;
         request->options.limit =
             output.height ? rows_to_fit(request, model, output.height) : SUMMARY_ROWS;
     }
 
     bool rendered = request->format->render(output.file, model, &request->options) == 0;
+    request->options.table = NULL;
+    table_free(&table);
     status = output_close(&output);
     return rendered ? status : STATUS_FAILED;
 }

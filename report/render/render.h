@@ -33,6 +33,7 @@ struct render_options {
     double percent_limit; /* rows below it are left out */
     int width;            /* columns to cut names to, or 0 */
     bool colour;
+    struct table *table; /* keeps the table of a text that is made twice, or is NULL */
 };
 
 enum {

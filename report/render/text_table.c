@@ -239,16 +239,18 @@ static void put_rows(const struct layout *layout, const struct table *table)
 void page_table(const struct page *page)
 {
     struct layout layout = {.page = page};
-    struct table table;
+    struct table own = {0}, *table = page->options->table ? page->options->table : &own;
 
-    table_build(&table, page->model, page->options->keys);
-    table_sort(&table, page->model, page->options->columns == COLUMNS_CHILDREN);
-    choose_rows(&layout, &table);
+    if (!table->keys) {
+        table_build(table, page->model, page->options->keys);
+        table_sort(table, page->model, page->options->columns == COLUMNS_CHILDREN);
+    }
+    choose_rows(&layout, table);
     fputc('\n', page->out);
     if (layout.rows.count) {
         measure(&layout);
         put_titles(&layout);
-        put_rows(&layout, &table);
+        put_rows(&layout, table);
     }
     if (layout.left_out)
         page_line(page, INK_FAINT,
@@ -261,5 +263,5 @@ void page_table(const struct page *page)
                       ? " pass the filters"
                       : "");
     free(layout.rows.at);
-    table_free(&table);
+    table_free(&own);
 }
