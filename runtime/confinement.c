@@ -86,8 +86,7 @@ struct confinement_change confinement_begin(const struct sock_fprog *program, bo
     bool is_ours = process_is_ours();
     if (!(is_ours || process_is_passed_over()) || !(is_strict || is_readable(program)))
         return change;
-    if (all_threads)
-        watcher_stop();
+    change.was_watched = all_threads && watcher_stop();
     signal_set mask = signals_block();
     filter_set filter = 0;
     if (lock_take(&lock)) {
@@ -112,6 +111,8 @@ void confinement_end(struct confinement_change change, bool installed)
         filter_withdraw(change.added, change.all_threads);
         threads_resume_sampling();
     }
+    if (change.was_watched)
+        watcher_start();
 }
 
 void confinement_after_fork(void)

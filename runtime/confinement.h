@@ -19,6 +19,7 @@ struct confinement confinement_now(void);
 struct confinement_change {
     filter_set added;
     bool all_threads;
+    bool was_watched;
 };
 
 /* These bracket the host's call. program is NULL for strict mode, and may be a bad pointer. */

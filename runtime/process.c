@@ -75,7 +75,8 @@ static void load_libraries(void)
     loaded = true;
     host_find_clock();
     bool needs_tables = plan.sampled_count && !plan.no_signals &&
-                        (plan.call_graph == CALL_GRAPH_DWARF || plan.call_graph == CALL_GRAPH_LBR);
+                        plan.call_graph != CALL_GRAPH_NONE &&
+                        (plan.call_graph != CALL_GRAPH_FP || plan.has_wall);
     if (needs_tables && !unwinder_load())
         description_store_problem("libunwind could not be loaded, so stacks follow frame pointers "
                                   "only; keep pmushim-lib/ beside libpmushim.so, or install "

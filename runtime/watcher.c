@@ -1,7 +1,9 @@
 #include "runtime/watcher.h"
 
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 #include "runtime/sigsafe/kernel/apart.h"
@@ -26,6 +28,7 @@ struct helper {
     void (*work)(struct helper *helper);
     atomic_uint state;
     atomic_int tid;
+    filter_set filters;
     struct format_usage disowned;
 };
 
@@ -112,7 +115,8 @@ static void keep_looking(struct helper *helper)
 static void *run(void *argument)
 {
     struct helper *helper = argument;
-    filter_inherit(0);
+    filter_inherit(helper->filters);
+    apart_is_helper = true;
     helper->disowned = (struct format_usage){0};
     helper->tid = (int)sys_call(SYS_gettid);
     sys_call(SYS_prctl, PR_SET_NAME, "pmushim");
@@ -127,6 +131,7 @@ static void start(struct helper *helper)
     unsigned absent = ABSENT;
     if (!atomic_compare_exchange_strong(&helper->state, &absent, STARTING))
         return;
+    helper->filters = filter_own();
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -142,10 +147,40 @@ static void start(struct helper *helper)
     pthread_attr_destroy(&attributes);
 }
 
-/* libc makes calls of its own for a thread, so none is started under a filter that the host set. */
+/* libc makes calls of its own for a thread, which do not ask the host's filters first. */
+static bool filters_allow_a_thread(void)
+{
+    static const struct sys_request calls[] = {
+        {SYS_clone3, {0}},
+        {SYS_clone,
+         {CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
+          CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID}},
+        {SYS_mmap, {0, STACK_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1}},
+        {SYS_mprotect, {0, STACK_SIZE, PROT_READ | PROT_WRITE}},
+        {SYS_madvise, {0, STACK_SIZE, MADV_DONTNEED}},
+        {SYS_futex, {0, FUTEX_WAIT_BITSET_PRIVATE}},
+        {SYS_futex, {0, FUTEX_WAKE_PRIVATE}},
+        {SYS_openat, {AT_FDCWD, 0, O_RDONLY | O_CLOEXEC}},
+        {SYS_munmap, {0}},
+        {SYS_brk, {0}},
+        {SYS_rt_sigprocmask, {0}},
+        {SYS_rt_sigreturn, {0}},
+        {SYS_rseq, {0}},
+        {SYS_set_robust_list, {0}},
+        {SYS_clock_nanosleep, {CLOCK_MONOTONIC}},
+        {SYS_tgkill, {0}},
+        {SYS_gettid, {0}},
+        {SYS_exit, {0}},
+    };
+    for (size_t i = 0; filter_own() && i < COUNT_OF(calls); i++)
+        if (!filter_permits(&calls[i]))
+            return false;
+    return true;
+}
+
 void watcher_start(void)
 {
-    if ((!interval && !plan.has_wall) || filter_own())
+    if ((!interval && !plan.has_wall) || !filters_allow_a_thread())
         return;
     int saved_errno = errno;
     bool shares = descriptor_any_kept();

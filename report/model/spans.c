@@ -6,6 +6,8 @@
 
 enum { NS_PER_US = 1000 };
 
+const char *const span_words[STATE_CLASSES] = {"running", "preempted", "blocked"};
+
 struct cutter {
     const struct model *model;
     span_visitor *visit;

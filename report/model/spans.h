@@ -16,6 +16,8 @@ struct thread_span {
     uint16_t cpu;  /* on which it ran, or which it left */
 };
 
+extern const char *const span_words[STATE_CLASSES];
+
 typedef void span_visitor(void *context, const struct thread_span *span);
 
 /* Visits each thread's in order of time, cut to the filter's window. Where switches were lost there

@@ -13,7 +13,7 @@
 #include "runtime/wall/dormant.h"
 #include "runtime/wall/sleeper.h"
 
-enum { MOST_HELD = 512, SPARE_DESCRIPTORS = 8 };
+enum { MOST_HELD = 512, SPARE_DESCRIPTORS = 8, CROWD = 64 };
 
 static size_t held_count, held_limit;
 static uintptr_t frames[WALL_MAX_FRAMES];
@@ -55,7 +55,8 @@ void look_let_go(struct watch *watch, bool at_any_rate)
 static int *place_for(const struct subject *subject, enum task_file file)
 {
     int *held = &subject->watch->held[file];
-    return *held || held_count < held_limit ? held : NULL;
+    bool is_regular = subject->blocked_cpu || wall_roster_end < CROWD;
+    return *held || (is_regular && held_count < held_limit) ? held : NULL;
 }
 
 enum sight { SIGHT_RUNNABLE, SIGHT_BLOCKED, SIGHT_HIDDEN, SIGHT_GONE };
@@ -103,7 +104,7 @@ static bool see(struct subject *subject, bool thorough, struct wall_look *look)
     subject->sleeper.cpu = look->clocks.cpu;
     dormant_explain(minus_or_zero(look->clocks.cpu, watch->cpu));
     watch->cpu = MAX(watch->cpu, look->clocks.cpu);
-    thorough &= place_for(subject, TASK_SYSCALL) || wall_roster_end <= SPARE_DESCRIPTORS;
+    thorough &= watch->held[TASK_SYSCALL] || wall_roster_end < CROWD;
     bool is_still = subject->is_asleep && look->clocks.cpu == subject->blocked_cpu;
     enum sight sight = watch->is_gone          ? SIGHT_GONE
                        : is_still && !thorough ? SIGHT_BLOCKED
@@ -123,7 +124,9 @@ static bool see(struct subject *subject, bool thorough, struct wall_look *look)
     look->depth = depth + 1;
     if (!depth)
         look->seen = LOOK_RUNNABLE;
-    task_read_times(&subject->task, place_for(subject, TASK_SCHEDSTAT), &look->clocks.times);
+    /* What a crowd of new sleepers have waited is found at the next reading. */
+    if (look->seen == LOOK_RUNNABLE || subject->blocked_cpu || wall_roster_end < CROWD)
+        task_read_times(&subject->task, place_for(subject, TASK_SCHEDSTAT), &look->clocks.times);
     return true;
 }
 
@@ -157,7 +160,7 @@ bool look_at(struct thread *thread, struct watch *watch, bool thorough)
         return is_open;
 
     size_t held = held_by(watch);
-    look.asleep_until = watch->still >= WATCH_DORMANT ? dormant_quiet_until() : 0;
+    look.asleep_until = watch->is_dormant ? dormant_quiet_until() : 0;
     bool counts = see(&subject, thorough, &look);
     held_count += held_by(watch) - held;
     if (counts && lock_try(&thread->lock)) {

@@ -5,8 +5,6 @@
 
 #include "runtime/sigsafe/sample/thread.h"
 
-enum { WATCH_DORMANT = 8 }; /* a thread that is still for so many looks may be passed over */
-
 /* What the helper keeps for one place in the roster. All zero before the first look. */
 struct watch {
     uint64_t serial;
@@ -14,6 +12,7 @@ struct watch {
     uint64_t cpu;   /* its clock at the last look */
     unsigned still; /* looks in a row at which it had not run */
     int held[TASK_LASTING_FILES];
+    bool is_dormant;
     bool is_gone; /* it has exited behind libc's back */
 };
 

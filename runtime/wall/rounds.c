@@ -9,14 +9,16 @@
 #include "runtime/wall/look.h"
 
 enum {
+    DORMANT_AFTER = 8, /* looks at which it had not run; or two, if many others are dormant */
     /* Each round looks at only so many dormant threads, in turn, so that its cost does not grow
      * with their number. */
     DORMANT_LOOKS = 8,
+    MANY_DORMANT = 32,
     FEW_DORMANT = 4, /* so few are looked at as thoroughly as the others */
     /* Unless the user chose the rate, the helper rests so much longer than it works. */
     REST_FACTOR = 19,
     LONGEST_REST = 8,         /* periods */
-    IDLE_REST = 3, /* periods, while many threads are dormant and no other is there */
+    IDLE_REST = 3,            /* periods, while many threads are dormant and no other is there */
     FIRST_PERIOD_NS = 250000, /* it doubles from this, so that a short process is seen too */
     MOST_KEPT = 32,           /* threads whose files stay open in the host */
 };
@@ -68,11 +70,13 @@ static void visit(uint32_t place, uintptr_t entry)
 {
     struct watch *watch = &watches[place];
     bool is_alert = entry & WALL_ALERT;
-    if (is_alert && watch->still + 1 >= WATCH_DORMANT)
+    unsigned patience = rounds.dormant > MANY_DORMANT ? 2 : DORMANT_AFTER;
+    if (is_alert && watch->still + 1 >= patience)
         wall_roster[place] &= ~(uintptr_t)WALL_ALERT;
     if (!look_at(thread_of(entry), watch, is_alert || rounds.dormant <= FEW_DORMANT))
         return;
-    if (watch->still >= WATCH_DORMANT)
+    watch->is_dormant = watch->still >= patience;
+    if (watch->is_dormant)
         look_let_go(watch, false);
     else if (!(wall_roster[place] & WALL_ALERT))
         wall_roster[place] |= WALL_ALERT;

@@ -75,6 +75,7 @@ int main(int argc, char **argv)
     scale = argc > 1 ? strtod(argv[1], NULL) : 1;
     for (long idle = argc > 2 ? strtol(argv[2], NULL, 10) : 0; idle; idle--)
         start_thread(stay_idle, NULL);
+    CHECK(argc < 3 || usleep(300000) == 0);
     CHECK(pipe(ends) == 0 && pipe(orders) == 0);
     pthread_t other = start_thread(other_side, NULL);
     CHECK(read(ends[0], &byte, 1) == 1);

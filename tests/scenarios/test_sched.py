@@ -60,6 +60,8 @@ def test_switches_give_the_longest_waits_and_a_timeline(box):
     wait = next(wait for wait in schedule["longest_waits"] if "wait_for_lock" in wait["stack"])
     assert (wait["tid"], wait["call"]) == (row["tid"], "futex")
     assert wait["length_ns"] / 1e9 == pytest.approx(took["wait_for_lock"], rel=0.15)
+    box.check(box.pmushim, "report", "--format", "perfetto", "-o", "trace")
+    assert (box.dir / "trace").read_bytes().count(b"blocked") >= 150
     spans = [line.split() for line in history.stdout.splitlines()[1:]]
     assert sum(float(span[2]) for span in spans) == pytest.approx(row["elapsed_ns"] / 1e6, rel=0.01)
     assert sum(span[3] == "blocked" for span in spans) == pytest.approx(

@@ -1,11 +1,12 @@
 /* Perfetto's tracks. A counter's track shows its rate between one reading and the next. */
 #include "report/model/count.h"
+#include "report/model/spans.h"
 #include "report/model/timeline.h"
 #include "report/render/export/perfetto.h"
 
-enum { TYPE_COUNTER = 4 };
+enum { TYPE_BEGIN = 1, TYPE_END = 2, TYPE_COUNTER = 4 };
 
-enum track_kind { TRACK_PROCESS = 1, TRACK_THREAD, TRACK_COUNTER };
+enum track_kind { TRACK_PROCESS = 1, TRACK_THREAD, TRACK_COUNTER, TRACK_SPANS };
 
 struct reading {
     uint64_t track; /* 0 until it has been described */
@@ -81,7 +82,7 @@ static void put_rate(struct trace *trace, const struct reading *reading, double 
 {
     Perfetto__TrackEvent event =
         MESSAGE(TrackEvent, track_event, .type = TYPE_COUNTER, .track_uuid = reading->track,
-                .double_counter_value = rate);
+                .has_double_counter_value = true, .double_counter_value = rate);
 
     trace_put(trace, &MESSAGE(Packet, packet, .has_timestamp = true, .timestamp = reading->time,
                               .sequence_id = SEQUENCE_TRACKS, .track_event = &event));
@@ -133,6 +134,37 @@ static void take_snapshot(void *context, uint32_t thread, const struct thread *t
     read_counters(context, totals);
 }
 
+static void put_edge(struct trace *trace, uint64_t track, uint64_t time, const char *name)
+{
+    Perfetto__TrackEvent event =
+        MESSAGE(TrackEvent, track_event, .type = name ? TYPE_BEGIN : TYPE_END, .track_uuid = track,
+                .name = (char *)name);
+
+    trace_put(trace, &MESSAGE(Packet, packet, .has_timestamp = true, .timestamp = time,
+                              .sequence_id = SEQUENCE_TRACKS, .track_event = &event));
+}
+
+struct spanning {
+    struct trace *trace;
+    bool *has_track; /* for each thread */
+};
+
+static void put_span(void *context, const struct thread_span *span)
+{
+    const struct spanning *spanning = context;
+    struct trace *trace = spanning->trace;
+    uint64_t track = map_pair(TRACK_SPANS, span->thread);
+
+    if (!spanning->has_track[span->thread])
+        put_track(trace, &MESSAGE(Track, track, .uuid = track, .name = (char *)"scheduling",
+                                  .has_parent_uuid = true,
+                                  .parent_uuid =
+                                      track_of(trace, &trace->model->threads.at[span->thread])));
+    spanning->has_track[span->thread] = true;
+    put_edge(trace, track, span->from, span_words[span->kind]);
+    put_edge(trace, track, span->until, NULL);
+}
+
 void trace_put_tracks(struct trace *trace)
 {
     const struct model *model = trace->model;
@@ -146,4 +178,8 @@ void trace_put_tracks(struct trace *trace)
                    &(struct timeline_visitor){.snapshot = take_snapshot, .context = &counting});
     finish_threads_before(&counting, model->threads.count);
     free(counting.readings);
+
+    struct spanning spanning = {trace, memory_zeroed(model->threads.count, sizeof(bool))};
+    spans_visit(model, put_span, &spanning);
+    free(spanning.has_track);
 }

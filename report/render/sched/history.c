@@ -140,7 +140,7 @@ void sched_put_history(const struct page *page, const struct schedule *schedule)
         fprintf(page->out, "%6" PRIu64 ".%06" PRIu64 " %4s %9" PRIu64 ".%03" PRIu64 "  %-9s  %u:",
                 from / US_PER_SECOND, from % US_PER_SECOND,
                 span->cpu == SPAN_NO_CPU ? "-" : figure_number(span->cpu).text, length / 1000,
-                length % 1000, sched_span_words[span->kind], thread->tid);
+                length % 1000, span_words[span->kind], thread->tid);
         text_put(page->out, thread->name);
         fputc('\n', page->out);
     }

@@ -52,11 +52,11 @@ static json_t *wait_of(const struct model *model, const struct long_wait *wait)
         json_array_append_new(
             stack, json_string(model->functions.at[model_leaf(model, node)->function].name));
     json_object_update_new(
-        object, json_pack("{sososssoso}", "from_ns", number(wait->span.from), "length_ns",
-                          number(wait->span.until - wait->span.from), "state",
-                          sched_span_words[wait->span.kind], "call",
-                          wait->node ? json_string(state_word(wait->state).text) : json_null(),
-                          "stack", stack));
+        object,
+        json_pack("{sososssoso}", "from_ns", number(wait->span.from), "length_ns",
+                  number(wait->span.until - wait->span.from), "state", span_words[wait->span.kind],
+                  "call", wait->node ? json_string(state_word(wait->state).text) : json_null(),
+                  "stack", stack));
     return object;
 }
 

@@ -12,9 +12,6 @@ extern const struct column_style {
     bool is_time;
 } sched_columns[SCHEDULE_COLUMNS];
 
-/* The word for each state_class. */
-extern const char *const sched_span_words[STATE_CLASSES];
-
 void sched_put_table(const struct page *page, const struct schedule *schedule);
 void sched_put_waits(const struct page *page, const struct schedule *schedule);
 void sched_put_map(const struct page *page, const struct schedule *schedule);

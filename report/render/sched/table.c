@@ -15,8 +15,6 @@ const struct column_style sched_columns[SCHEDULE_COLUMNS] = {
     [COLUMN_LONGEST] = {"Max wait", "max", "longest_wait_ns", true},
 };
 
-const char *const sched_span_words[STATE_CLASSES] = {"running", "preempted", "blocked"};
-
 const char *sched_why_no_switches(const struct schedule *schedule)
 {
     return schedule->no_switches ? cause_text(schedule->no_switches)
@@ -145,7 +143,7 @@ void sched_put_waits(const struct page *page, const struct schedule *schedule)
     VEC_EACH (wait, &schedule->waits) {
         const struct thread *thread = &page->model->threads.at[wait->span.thread];
         char *why = wait->node ? state_phrase(wait->state)
-                               : memory_printf("%s", sched_span_words[wait->span.kind]);
+                               : memory_printf("%s", span_words[wait->span.kind]);
         page_line(page, INK_PLAIN, "%*s%*s  %u:%s, %s", WIDTH,
                   figure_time(wait->span.until - wait->span.from).text, WIDTH,
                   figure_time(wait->span.from).text, thread->tid, thread->name, why);

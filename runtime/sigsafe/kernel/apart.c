@@ -13,7 +13,7 @@ enum { UNSHARE_FIRST = 2 }; /* CLOSE_RANGE_UNSHARE, which older headers lack */
 #define LEAVE_TABLE(first) SYS_REQUEST(SYS_CLOSE_RANGE, first, UINT32_MAX, UNSHARE_FIRST)
 
 atomic_int apart_host_threads = 1;
-THREAD_LOCAL bool apart_is_private;
+THREAD_LOCAL bool apart_is_private, apart_is_helper;
 THREAD_LOCAL uint64_t apart_waits;
 
 static atomic_bool is_futile; /* the kernel has no close_range */
@@ -70,7 +70,7 @@ static bool is_permitted(void)
 void apart_run(void (*function)(void *), void *argument)
 {
     struct job job = {function, argument, false};
-    if (apart_host_threads > 1 && !apart_is_private && !is_futile) {
+    if ((apart_host_threads > 1 || apart_is_helper) && !apart_is_private && !is_futile) {
         /* Our handler lets some signals in. Here a frame would land on the other thread's stack. */
         signal_set mask = signals_block();
         sys_enter();

@@ -20,6 +20,10 @@ extern atomic_int apart_host_threads;
 /* Whether the caller has a descriptor table of its own. */
 extern THREAD_LOCAL bool apart_is_private;
 
+/* Set on a thread of ours that shares the table, beside which even one thread of the host's counts.
+ */
+extern THREAD_LOCAL bool apart_is_helper;
+
 /* How often this thread has slept in apart_run. Whoever reads it may clear it. */
 extern THREAD_LOCAL uint64_t apart_waits;
 

@@ -153,9 +153,10 @@ static int64_t advance(struct wall_account *account, const struct wall_clocks *c
     account->owed[WALL_ON_CPU] += cpu;
     account->owed[WALL_WAITING] += delay;
     account->owed[WALL_BLOCKED] += elapsed - cpu - delay;
-    /* A thread that is woken seems blocked until it runs, and may have been paid as such. */
-    if (account->is_asleep && delay && account->owed[WALL_BLOCKED] < 0)
-        reclassify(account, MAX(account->owed[WALL_BLOCKED], -delay));
+    /* A wait for a CPU seems blocked time until it is over, and may have been paid as such. */
+    int64_t overpaid = -account->owed[WALL_BLOCKED];
+    if (overpaid > (account->is_asleep ? 0 : (int64_t)plan.wall_period))
+        reclassify(account, -MIN(overpaid, delay));
     return elapsed - cpu - delay;
 }
 
