@@ -13,7 +13,7 @@ DIST_PACKAGES := sysroot_linux-64=$(OLDEST_GLIBC) libunwind=1.6.2 \
 DIST_LIBRARY_PATH := $(addprefix $(TOOLCHAIN)/,sysroot/usr/lib64 sysroot/lib64 lib)
 DIST_FLAGS := --sysroot=$(TOOLCHAIN)/sysroot $(DIST_LIBRARY_PATH:%=-B%) \
 	$(DIST_LIBRARY_PATH:%=-Wl,-rpath-link=%) -isystem $(TOOLCHAIN)/include \
-	-isystem mk/dist/include -include backports.h -D__NO_STRING_INLINES
+	-isystem mk/dist/include -include backports.h -D__NO_STRING_INLINES -DIS_BUNDLED=true
 
 # conda-forge's libunwind needs no liblzma, and nothing that musl lacks.
 PORTABLE_UNWINDER := libunwind-x86_64.so.8 libunwind.so.8

@@ -18,7 +18,8 @@
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/text.h"
 
-#pragma weak fcloseall /* musl has none */
+/* NOLINTNEXTLINE(readability-redundant-declaration): musl has none */
+int fcloseall(void) __attribute__((weak));
 
 /* The loader binds these as it loads us, so looking for them costs other hosts next to nothing. */
 #define IF_PRESENT __attribute__((weak, visibility("default")))

@@ -21,7 +21,7 @@ void push_clean_up(struct clean_up *entry, void (*function)(void *),
                    void *argument) __asm__("_pthread_cleanup_push");
 void pop_clean_up(struct clean_up *entry, int calls) __asm__("_pthread_cleanup_pop");
 
-enum { FIRST_FRAMES = 128 }; /* about what musl and the shim have put on a new stack */
+enum { FIRST_FRAMES = 96 }; /* about what musl and the shim have put on a new stack */
 
 static void (*last_function)(void);
 
@@ -57,10 +57,9 @@ long *libc_first_stack(void)
 
 /* glibc keeps a thread's descriptor at the top of its stack. musl may keep it anywhere, and has no
  * mark on the outermost frame, so there the unwinder goes by this. */
-uintptr_t libc_stack_top(void)
+uintptr_t libc_stack_top(const void *frame)
 {
-    return libc_is_musl() ? (uintptr_t)__builtin_frame_address(0) + FIRST_FRAMES
-                          : (uintptr_t)pthread_self();
+    return libc_is_musl() ? (uintptr_t)frame + FIRST_FRAMES : (uintptr_t)pthread_self();
 }
 
 static void call_last_function(void *unused)

@@ -16,8 +16,8 @@ long *libc_first_stack(void);
 #define LIBC_MAY_MISALIGN
 #endif
 
-/* The end of the stack of a thread that has just started, or a little above its outermost frame. */
-uintptr_t libc_stack_top(void);
+/* The end of this thread's stack, given the frame of what its start routine has called. */
+uintptr_t libc_stack_top(const void *frame);
 
 /* Has a function called by exit, after every destructor, and by quick_exit. Call it once, from the
  * shim's constructor. */

@@ -94,9 +94,9 @@ void threads_end_by_hand(void)
         end();
 }
 
-static struct range own_stack(size_t size)
+static struct range own_stack(const void *frame, size_t size)
 {
-    uintptr_t top = libc_stack_top();
+    uintptr_t top = libc_stack_top(frame);
     return (struct range){top - MAX(minus_or_zero(size, STACK_MARGIN), STACK_MARGIN), top};
 }
 
@@ -119,7 +119,7 @@ signal_set threads_begin_first(struct thread *thread, const struct format_usage 
     if (!thread)
         return mask;
     bool is_main = range_holds(host.stack, (uintptr_t)__builtin_frame_address(0), 1);
-    thread->stacks.ordinary = is_main ? host.stack : own_stack(0);
+    thread->stacks.ordinary = is_main ? host.stack : own_stack(__builtin_frame_address(0), 0);
     thread->before = *before;
     return begin(thread, (struct signal_view){0}, mask, false);
 }
@@ -139,7 +139,7 @@ signal_set threads_begin_forked(signal_set mask)
         thread = thread_pool_take();
         if (!thread)
             return mask;
-        thread->stacks.ordinary = own_stack(0);
+        thread->stacks.ordinary = own_stack(__builtin_frame_address(0), 0);
     }
     thread->before = (struct format_usage){0};
     thread->start.call.function = NULL;
@@ -182,7 +182,7 @@ struct thread_call threads_begin(struct thread *thread)
     struct thread_start start = thread->start;
     filter_inherit(start.filters);
     signal_set mask = signals_block();
-    thread->stacks.ordinary = own_stack(start.stack_size);
+    thread->stacks.ordinary = own_stack(__builtin_frame_address(0), start.stack_size);
     thread->before = (struct format_usage){0};
     open_counters(thread);
     mask = begin(thread, start.view, mask, true);

@@ -9,6 +9,11 @@
 #include "report/cmd/own_job.h"
 #include "report/model/stored_names.h"
 
+/* The bundle records in an image, whose system files the reader's machine does not have. */
+#ifndef IS_BUNDLED
+#define IS_BUNDLED false
+#endif
+
 /* Each launch that joins a run has a file of its own. */
 static void write_names(const char *run_folder, const char *names)
 {
@@ -34,7 +39,7 @@ void keep_names(const char *run_folder)
     }
     leftover_maps_remove(&recording);
     if (model_load(&model, &recording, NULL) == 0) {
-        model_name(&model, &(struct naming){.only_users_files = true});
+        model_name(&model, &(struct naming){.only_users_files = !IS_BUNDLED});
         char *names = stored_names_dump_ranges(&model);
         if (names)
             write_names(run_folder, names);

@@ -150,8 +150,9 @@ def test_preload_in_a_minimal_debian_has_names_outside(debian):
 
 def test_debians_own_program(debian):
     script = "my %h; $h{$_ % 1000} .= $_ for 1..3e6; print scalar keys %h"
-    assert debian.run("perl", "-e", script, LD_PRELOAD=SHIM).stdout == "1000"
-    report = debian.box.report(debian.profiles, "--symfs", debian.image)
+    result = debian.run(TOOL, "record", "-o", debian.inside, "--", "perl", "-e", script)
+    assert result.stdout == "1000"
+    report = debian.box.report(debian.profiles)
     assert report.weight("main", "perl_run") > 0.8 * report.sampled_us
     assert rooted_share(report) > 0.99
 
@@ -189,7 +190,7 @@ def old_glibc(root_box):
 
 
 def test_tool_runs_on_the_oldest_glibc(old_glibc):
-    old_glibc.assert_burned()
+    assert old_glibc.assert_burned().weight("__libc_start_main") > 0, "named without that libc"
     assert "burn_cpu" in old_glibc.run(TOOL, "report", old_glibc.inside).stdout
     assert "imul" in old_glibc.run(TOOL, "annotate", "-i", old_glibc.inside, "burn_cpu").stdout
     for form in "html", "pprof", "perfetto":

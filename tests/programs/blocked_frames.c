@@ -71,16 +71,18 @@ KEEP_FRAME void in_coroutine(void)
 KEEP_FRAME void on_other_stacks(void)
 {
     enum { SIZE = 1 << 16 };
-    ucontext_t here, there;
     CHECK(sigaltstack(&(stack_t){.ss_sp = guarded(SIZE), .ss_size = SIZE}, NULL) == 0);
     CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = in_handler, .sa_flags = SA_ONSTACK},
                     NULL) == 0);
     CHECK(raise(SIGUSR1) == 0);
+#if !ON_MUSL
+    ucontext_t here, there;
     CHECK(getcontext(&there) == 0);
     there.uc_stack = (stack_t){.ss_sp = guarded(SIZE), .ss_size = SIZE};
     there.uc_link = &here;
     makecontext(&there, in_coroutine, 0);
     CHECK(swapcontext(&here, &there) == 0);
+#endif
 }
 
 /* litter leaves the records of finished calls where the next function has its variables. */

@@ -66,14 +66,13 @@ static void take_operands(const uint8_t **at, unsigned rex, struct instruction *
         instruction->direct = widen(place, rex, REX_B);
         return;
     }
-    bool has_index = false;
     if (place == 4) {
-        has_index = widen(**at >> 3, rex, REX_X) != 4;
+        instruction->has_index = widen(**at >> 3, rex, REX_X) != 4;
         place = *(*at)++ & 7;
     }
     bool has_base = mode || place != 5;
     instruction->displacement = take(at, mode == 1 ? 1 : mode == 2 || !has_base ? 4 : 0);
-    if (has_base && !has_index)
+    if (has_base && !instruction->has_index)
         instruction->base = widen(place, rex, REX_B);
 }
 

@@ -17,6 +17,7 @@ struct instruction {
     uint8_t reg;    /* the first register operand, or the rest of the opcode */
     uint8_t direct; /* the second operand, if that is a register */
     uint8_t base;   /* or, if it lies at a register plus `displacement`, that one */
+    bool has_index;
     int32_t displacement, immediate;
 };
 

@@ -2,7 +2,7 @@
 
 #include "runtime/sigsafe/unwind/instruction.h"
 
-enum { WORD = 8, MAX_STEPS = 8192, MAX_WAITING = 64, MAX_SEEN = 512 };
+enum { WORD = 8, MAX_STEPS = 16384, MAX_WAITING = 256, SEEN_BITS = 12 };
 enum { RSP = 4, RBP = 5 };
 
 enum opcode {
@@ -39,7 +39,7 @@ struct path {
 
 struct search {
     struct path waiting[MAX_WAITING];
-    uint32_t seen[MAX_SEEN]; /* the branches and jumps already followed */
+    uint32_t seen[1 << SEEN_BITS]; /* the branches and jumps already followed */
     size_t waiting_count, seen_count;
     struct rule rule;
 };
@@ -127,12 +127,13 @@ static enum outcome leave(struct search *search, const struct path *path)
 
 static bool is_new(struct search *search, uintptr_t address)
 {
-    for (size_t i = 0; i < search->seen_count; i++)
-        if (search->seen[i] == (uint32_t)address)
-            return false;
-    if (search->seen_count == MAX_SEEN)
+    size_t slot = hash_to_bits(address, SEEN_BITS);
+    while (search->seen[slot] && search->seen[slot] != (uint32_t)address)
+        slot = (slot + 1) % COUNT_OF(search->seen);
+    if (search->seen[slot] || search->seen_count == COUNT_OF(search->seen) / 2)
         return false;
-    search->seen[search->seen_count++] = (uint32_t)address;
+    search->seen[slot] = (uint32_t)address;
+    search->seen_count++;
     return true;
 }
 
@@ -159,9 +160,9 @@ static enum outcome go_indirectly(struct search *search, struct path *path,
         call(path);
     if (next->reg == INDIRECT_PUSH)
         push(path, INSTRUCTION_NONE);
-    /* A switch jumps through a register, and the case that follows will do for any other. */
-    bool leaves =
-        next->reg == INDIRECT_JUMP && (path->has_popped || next->direct == INSTRUCTION_NONE);
+    /* A switch jumps through a register or a table. The case that follows will do for any other. */
+    bool may_switch = next->direct != INSTRUCTION_NONE || next->has_index;
+    bool leaves = next->reg == INDIRECT_JUMP && (path->has_popped || !may_switch);
     return leaves ? leave(search, path) : GOES_ON;
 }
 
@@ -232,6 +233,7 @@ struct rule read_ahead(struct range code, uintptr_t address)
 {
     static struct search search;
     search.waiting_count = search.seen_count = 0;
+    memset(search.seen, 0, sizeof search.seen);
     search.rule = (struct rule){.kind = RULE_NO_TABLE};
     struct path path = {address, {.base = ARCH_SP}, first_fp, unknown, unknown, unknown, false};
     for (int step = 0; step < MAX_STEPS; step++) {
