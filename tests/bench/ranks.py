@@ -1,8 +1,8 @@
-"""Times the reports of a job of many ranks. docs/clusters.md has the figures.
+"""Times the reports of a job of many ranks. docs/performance.md has the figures.
 
 Usage: ranks.py BUILD [RANKS]
 
-Eight ranks really run sqlite3, for about a second each. The others are copies of their profiles
+Eight ranks really run sqlite3, on a smaller mk/demo.sql. The others are copies of their profiles
 under other rank numbers.
 """
 

@@ -2,7 +2,7 @@
  * The ./app of the manual's examples, with the functions and threads that they name. */
 #include "tests/hosts/host.h"
 
-static double seconds = 0.06;
+static double seconds = 0.1;
 
 KEEP_FRAME void do_second(void)
 {

@@ -1,10 +1,11 @@
 """Starts MPI jobs, in a network namespace with only loopback: launchers listen on every address."""
 
 import os
+import subprocess
 
 import pytest
 
-from harness import ROOT, need
+from harness import PATH, ROOT, need
 
 OPEN_MPI = dict(OMPI_MCA_btl="self,vader", OMPI_MCA_btl_vader_single_copy_mechanism="none",
                 OMPI_MCA_oob_tcp_if_include="lo", OMPI_MCA_rmaps_base_oversubscribe="1",
@@ -34,8 +35,8 @@ def launch(box, launcher, *arguments, before=(), **options):
 
 def build_ranks(box):
     """Builds tests/scenarios/sources/ranks.c as ./ranks."""
-    (box.dir / "tests/hosts").mkdir(parents=True)
-    box.write("tests/hosts/host.h", (ROOT / "tests/hosts/host.h").read_bytes())
-    source = box.copy("tests/scenarios/sources/ranks.c")
-    box.check(need("mpicc.openmpi"), "-O2", "-g", "-D_GNU_SOURCE", "-I.", source, "-o", "ranks")
-    return box.dir / "ranks"
+    program = box.dir / "ranks"
+    subprocess.run([need("mpicc.openmpi"), "-O2", "-g", "-D_GNU_SOURCE", "-I.", "-o", program,
+                    "tests/scenarios/sources/ranks.c"], cwd=ROOT, env={"PATH": PATH}, check=True)
+    program.chmod(0o755)
+    return program

@@ -112,7 +112,7 @@ def test_folders_of_several_hosts(one_box):
 
 def test_each_rank_keeps_its_own_names_and_one_speaks(one_box):
     program = shutil.copy(one_box.program("burn"), one_box.dir)
-    said = [one_box.check(one_box.pmushim, "record", program, 0.05, env=slurm(rank)).stderr
+    said = [one_box.check(one_box.pmushim, "record", program, 0.1, env=slurm(rank)).stderr
             for rank in range(2)]
     assert "recorded" in said[0] and not said[1]
     Path(program).unlink()
@@ -121,7 +121,7 @@ def test_each_rank_keeps_its_own_names_and_one_speaks(one_box):
 
 def test_rank_as_a_filter_and_a_key(one_box):
     for rank in (0, 5, 70000):
-        one_box.check(one_box.program("burn"), 0.05, preload=True, env=slurm(rank, size=70001))
+        one_box.check(one_box.program("burn"), 0.1, preload=True, env=slurm(rank, size=70001))
     chosen = one_box.report("--rank", "0,6-80000").processes
     assert [process["rank"] for process in chosen] == [0, 70000]
     rows = table(one_box, "--sort", "rank,sym")
@@ -150,7 +150,7 @@ def start_pods(box):
                'hostname "$0" && exec "$@"', host]
         if (tried := box.run("true", under=pod)).status:
             pytest.skip(f"no namespaces: {tried.stderr}")
-        box.check(box.program("burn"), 0.05, preload=True, under=pod, RUN="shop", LABELS=labels)
+        box.check(box.program("burn"), 0.1, preload=True, under=pod, RUN="shop", LABELS=labels)
 
 
 def test_pods_join_by_name_and_carry_labels(one_box):
@@ -171,7 +171,7 @@ def test_pods_join_by_name_and_carry_labels(one_box):
 @pytest.mark.full
 def test_pprof_has_ranks_and_labels(one_box):
     start_pods(one_box)
-    one_box.check(one_box.program("burn"), 0.05, preload=True, RUN="shop", env=slurm(0))
+    one_box.check(one_box.program("burn"), 0.1, preload=True, RUN="shop", env=slurm(0))
     tags = one_box.check(need("go"), "tool", "pprof", "-tags", export(one_box, "pprof")).stdout
     found = {part.split(":")[0].strip(): set(re.findall(r"%\): (.*)", part))
              for part in tags.strip().split("\n\n")}

@@ -78,7 +78,7 @@ def test_install_and_uninstall_under_destdir(one_box):
     places = [f"DESTDIR={stage}", "PREFIX=/usr", "LIBDIR=/usr/lib64"]
     assert install(one_box.dir, "install", *places).returncode == 0
     assert files_in(stage) >= {"usr/include/pmushim.h", "usr/share/man/man1/pmushim.1"}
-    one_box.check(stage / "usr/bin/pmushim", "record", one_box.program("burn"), 0.05)
+    one_box.check(stage / "usr/bin/pmushim", "record", one_box.program("burn"), 0.1)
     assert one_box.report().weight("main", "burn_cpu") > 0
 
     def asked(option):
