@@ -84,6 +84,7 @@ static enum sight read_call(struct subject *subject, uintptr_t *mark)
     if (text[0] == 'r')
         return SIGHT_RUNNABLE;
     long number = strtol(text, &at, 10);
+    subject->sleeper.argument = number >= 0 ? strtoul(at, &at, 16) : 0;
     while (*at == ' ' && at[1] == '0') {
         subject->sleeper.sp = subject->sleeper.pc;
         subject->sleeper.pc = strtoul(at, &at, 16);

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include "runtime/sigsafe/kernel/clock.h"
+#include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/sched/wall.h"
 #include "runtime/wall/dormant.h"
 #include "runtime/wall/look.h"
@@ -23,7 +24,7 @@ enum {
     MOST_KEPT = 32,           /* threads whose files stay open in the host */
 };
 
-static struct watch watches[WALL_ROSTER_SIZE];
+static struct watch *watches; /* for each place in the roster */
 
 static struct {
     uint32_t turn; /* the place from which dormant threads are next looked at */
@@ -35,6 +36,12 @@ static struct {
 static struct thread *thread_of(uintptr_t entry)
 {
     return as_pointer(entry & ~(uintptr_t)WALL_ALERT);
+}
+
+bool rounds_prepare(void)
+{
+    watches = wall_prepare() ? memory_map(wall_roster_size * sizeof *watches) : NULL;
+    return watches;
 }
 
 void rounds_begin(void)

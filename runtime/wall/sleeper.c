@@ -75,7 +75,8 @@ struct position {
 static size_t walk_from(struct copy *copy, struct position position, uintptr_t *frames, size_t room)
 {
     mcontext_t context;
-    arch_make_context(&context, position.pc, position.sp, position.fp, LOST);
+    arch_make_context(&context, position.pc, position.sp, position.fp,
+                      position.pc == copy->sleeper->pc ? copy->sleeper->argument : LOST, LOST);
     return unwind(&(struct unwind_request){.context = &context,
                                            .stack = copy->sleeper->stack,
                                            .max_depth = room,

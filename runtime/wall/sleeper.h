@@ -10,6 +10,7 @@ struct sleeper {
     int tid;
     uint64_t cpu; /* its clock, from before the rest was read */
     uintptr_t pc, sp;
+    uintptr_t argument; /* the first of its system call */
     struct range stack;
 };
 

@@ -59,10 +59,11 @@ static inline uintptr_t arch_register(const mcontext_t *context, unsigned number
 }
 
 static inline void arch_make_context(mcontext_t *context, uintptr_t pc, uintptr_t sp, uintptr_t fp,
-                                     uintptr_t others)
+                                     uintptr_t first_argument, uintptr_t others)
 {
     for (size_t i = 0; i < ARCH_SP; i++)
         context->regs[i] = i == ARCH_FP ? fp : others;
+    context->regs[0] = first_argument;
     context->pc = pc;
     context->sp = sp;
 }

@@ -60,10 +60,11 @@ static inline uintptr_t arch_register(const mcontext_t *context, unsigned number
 }
 
 static inline void arch_make_context(mcontext_t *context, uintptr_t pc, uintptr_t sp, uintptr_t fp,
-                                     uintptr_t others)
+                                     uintptr_t first_argument, uintptr_t others)
 {
     for (size_t i = 0; i < NGREG; i++)
         context->gregs[i] = (greg_t)others;
+    context->gregs[REG_RDI] = (greg_t)first_argument; /* vfork keeps its return address there */
     context->gregs[REG_RIP] = (greg_t)pc;
     context->gregs[REG_RSP] = (greg_t)sp;
     context->gregs[REG_RBP] = (greg_t)fp;

@@ -31,12 +31,15 @@ static bool replace_first(uint64_t *list, const struct thread *first)
 
 static struct thread *make(void)
 {
-    char *memory = memory_map(memory_page_size + STACK_SIZE + sizeof(struct thread));
+    char *memory = memory_map(memory_page_size + STACK_SIZE + sizeof(struct thread) +
+                              (plan.has_wall ? WALL_MAX_FRAMES * sizeof(uintptr_t) : 0));
     if (!memory)
         return NULL;
     struct thread *thread = (void *)(memory + memory_page_size + STACK_SIZE);
     thread->stacks.ours = (struct range){(uintptr_t)thread - STACK_SIZE, (uintptr_t)thread};
     thread->stream.id = ++made;
+    if (plan.has_wall)
+        thread->wall.blocked = (uintptr_t *)(thread + 1);
     if (thread->stream.id <= MOST_GUARDS)
         sys_call(SYS_mprotect, memory, memory_page_size, PROT_NONE);
     thread->next = all;

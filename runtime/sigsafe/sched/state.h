@@ -52,7 +52,7 @@ struct wall_account {
     size_t running_depth; /* of the user frames in thread.frames */
     size_t blocked_depth;
     struct region *blocked_region;
-    uintptr_t blocked[WALL_MAX_FRAMES]; /* its state first */
+    uintptr_t *blocked; /* room for WALL_MAX_FRAMES; its state first */
 };
 
 #endif

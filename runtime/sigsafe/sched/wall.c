@@ -3,26 +3,37 @@
 #include <string.h>
 
 #include "runtime/sigsafe/kernel/clock.h"
+#include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/region/book.h"
 #include "runtime/sigsafe/sched/unloading.h"
 #include "runtime/sigsafe/store/store.h"
 
 enum {
     BRIEF_RUN_NS = 500000, /* a thread that has run less than this was hardly preempted */
+    LARGE_ROSTER = 1 << 16,
+    SMALL_ROSTER = 1 << 10,
     LEAST_WEIGHT_NS = 1000,
     /* In periods between looks: */
     FEW = 4,
     MANY = 100,
 };
 
-_Atomic uintptr_t wall_roster[WALL_ROSTER_SIZE];
+_Atomic uintptr_t *wall_roster;
 _Atomic uint32_t wall_roster_end;
+uint32_t wall_roster_size;
 atomic_bool wall_is_watched;
+
+bool wall_prepare(void)
+{
+    wall_roster_size = memory_is_limited() ? SMALL_ROSTER : LARGE_ROSTER;
+    wall_roster = memory_map(wall_roster_size * sizeof *wall_roster);
+    return wall_roster;
+}
 
 static void alert(const struct thread *thread)
 {
     uint32_t place = thread->stream.id;
-    if (place >= WALL_ROSTER_SIZE)
+    if (place >= wall_roster_size)
         return;
     if (!(wall_roster[place] & WALL_ALERT))
         wall_roster[place] = (uintptr_t)thread | WALL_ALERT;
@@ -251,6 +262,14 @@ static void pay_blocked(struct thread *thread, bool final)
         pay(thread, WALL_BLOCKED, STACK_UNSEEN, owed);
 }
 
+static void pass_over(struct wall_account *account, const struct wall_clocks *clocks)
+{
+    int64_t owed[WALL_STATES];
+    memcpy(owed, account->owed, sizeof owed);
+    advance(account, clocks);
+    memcpy(account->owed, owed, sizeof owed);
+}
+
 void wall_settle(struct thread *thread, const struct sched_reading *reading, bool final)
 {
     struct wall_account *account = &thread->wall;
@@ -262,11 +281,12 @@ void wall_settle(struct thread *thread, const struct sched_reading *reading, boo
                                  reading->times};
     if (!account->is_open)
         return;
-    advance(account, &clocks);
-    if (plan.paused) {
-        memset(account->owed, 0, sizeof account->owed);
+    if (plan.paused)
+        pass_over(account, &clocks);
+    else
+        advance(account, &clocks);
+    if (plan.paused && !final)
         return;
-    }
     bool is_held = unloading_hold_off();
     if (!is_held && !final)
         return;

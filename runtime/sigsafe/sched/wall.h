@@ -9,12 +9,16 @@
 
 /* The threads to look at, by the number of their stream: a struct thread, perhaps with WALL_ALERT,
  * or 0. It is compact, so that a round need not touch the threads that it passes over. */
-enum { WALL_ROSTER_SIZE = 1 << 16, WALL_ALERT = 1 };
-extern _Atomic uintptr_t wall_roster[WALL_ROSTER_SIZE];
+enum { WALL_ALERT = 1 };
+extern _Atomic uintptr_t *wall_roster;
+extern uint32_t wall_roster_size;
 extern _Atomic uint32_t wall_roster_end;
 
 /* Whether a helper thread is looking. */
 extern atomic_bool wall_is_watched;
+
+/* Returns false if there is no memory. */
+bool wall_prepare(void);
 
 /* For the calling thread. The second takes the lock itself. */
 void wall_open(struct thread *thread, bool is_new);
@@ -36,7 +40,7 @@ struct wall_look {
 
 void wall_note_look(struct thread *thread, const struct wall_look *look);
 
-/* After an update of the thread's totals: stores all that is owed, or in a pause forgets it. */
+/* After an update of the thread's totals: stores what is owed. Nothing is, for a pause. */
 void wall_settle(struct thread *thread, const struct sched_reading *reading, bool final);
 
 /* Writes the frames of a stack that was not walked: the thread's start routine, and the mark. */
