@@ -153,7 +153,8 @@ void count_add_part(struct count *sum, const struct model *model, const struct c
         return;
     }
     sum->missing++;
-    sum->cause = sum->cause ? sum->cause : CAUSE_SECCOMP;
+    if (!sum->cause)
+        sum->cause = event->fixed.cell == EVENT_NO_CELL ? CAUSE_SECCOMP : by_perf.cause;
 }
 
 static struct count sum_threads(const struct model *model, const struct counter *counter,

@@ -5,7 +5,7 @@
 #include <sys/time.h>
 
 #include "include/pmushim.h"
-#include "tests/hosts/host.h"
+#include "tests/hosts/filter.h"
 
 enum { PAGES = 50 };
 
@@ -72,6 +72,13 @@ static void known(void)
         usleep(2000);
     }
     tell("sleep", (wall_now() - start) * 1e9);
+}
+
+static void asleep(void)
+{
+    usleep(200000);
+    PMUSHIM_SCOPE("asleep");
+    usleep(600000);
 }
 
 static void *work(void *index)
@@ -251,6 +258,51 @@ static void interrupted(void)
     tell("handled", (double)handled);
 }
 
+static int find_counter(void)
+{
+    char link[64] = "";
+    int fd = -1;
+    DIR *dir = opendir("/proc/self/fd");
+    CHECK(dir);
+    for (struct dirent *entry; fd < 0 && (entry = readdir(dir));)
+        if (readlinkat(dirfd(dir), entry->d_name, link, sizeof link - 1) > 0 &&
+            strstr(link, "perf_event"))
+            fd = (int)strtol(entry->d_name, NULL, 10);
+    closedir(dir);
+    return fd;
+}
+
+/* Puts a pipe in the place of the shim's counter: in its sight, and then behind its back. */
+static void displaced(void)
+{
+    int ends[2];
+    char text[8];
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    set_limit(RLIMIT_NOFILE, limit.rlim_max);
+    CHECK(pipe2(ends, O_NONBLOCK) == 0 && write(ends[1], "host's", 6) == 6);
+    CHECK(dup2(ends[0], find_counter()) > 0);
+    touch_in("moved", 10, PAGES);
+
+    int fd = find_counter();
+    CHECK(fclose(fdopen(fd, "r")) == 0 && fcntl(ends[0], F_DUPFD, fd) == fd);
+    touch_in("lost", 10, PAGES);
+    CHECK(read(ends[0], text, sizeof text) == 6);
+}
+
+/* Strict mode kills for any call but read, write and exit. */
+static void confined(void)
+{
+    touch_in("before", 1, PAGES);
+    if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) != 0)
+        skip("strict mode cannot follow a filter");
+    for (int i = 0; i < 3; i++) {
+        PMUSHIM_SCOPE("inside");
+        multiply(1000);
+    }
+    syscall(SYS_exit, 0);
+}
+
 int main(int argc, char **argv)
 {
 #define CASE(function)                                                                             \
@@ -260,9 +312,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(known),  CASE(threads),     CASE(recursive),  CASE(unbalanced), CASE(names),
-                 CASE(deep),   CASE(odd_names),   CASE(killed),     CASE(forked),     CASE(paused),
-                 CASE(steady), CASE(exit_inside), CASE(interrupted)};
+    } cases[] = {CASE(known),       CASE(threads), CASE(recursive), CASE(unbalanced),
+                 CASE(names),       CASE(deep),    CASE(odd_names), CASE(killed),
+                 CASE(forked),      CASE(paused),  CASE(steady),    CASE(exit_inside),
+                 CASE(interrupted), CASE(asleep),  CASE(displaced), CASE(confined)};
 
     CHECK(argc > 1);
     number = argc > 2 ? strtol(argv[2], NULL, 10) : 0;

@@ -18,6 +18,8 @@ BY_PERF = dict(EVENTS="page-faults", SAMPLE="none")  # perf would count the samp
 class Run:
     def __init__(self, box, *case, status=0, **settings):
         result = box.profile(box.program("regions"), *case, **settings)
+        if result.status == 77:
+            pytest.skip(result.stderr)
         assert (result.status, result.stderr) == (status, "")
         self.told = {name: int(value) for name, value in map(str.split, result.stdout.splitlines())}
         self.report = box.report()
@@ -178,6 +180,27 @@ def test_signal_handlers_may_call_and_jump(one_box):
     assert measured + left_out == run.told["handled"]
     assert faults(run.regions["after"]) == about(PAGES)
     assert not any(region["open"] for region in run.regions.values())
+
+
+def test_the_host_may_take_a_counters_descriptor(root_box):
+    run = Run(root_box, "displaced", **BY_PERF)
+    assert faults(run.regions["moved"]) == about(10 * PAGES)
+    lost = run.regions["lost"]["counters"]["page-faults"]
+    assert lost["value"] is None and "closed" in lost["reason"] and run.calls["lost"] == 10
+
+
+def test_counts_that_a_filter_forbids_are_not_shown_as_zero(one_box):
+    run = Run(one_box, "confined")
+    assert run.calls == {"before": 1, "inside": 3}
+    assert faults(run.regions["before"]) == about(PAGES)
+    inside = run.regions["inside"]["counters"]["page-faults"]
+    assert inside["value"] is None and "seccomp" in inside["reason"]
+
+
+def test_wall_samples_are_in_their_region(one_box):
+    run = Run(one_box, "asleep", SAMPLE="wall")
+    asleep = run.regions["asleep"]
+    assert asleep["weight"] == approx(asleep["elapsed_ns"] / 1000, rel=0.5)
 
 
 def test_filter_sort_and_csv(one_box):

@@ -35,6 +35,14 @@ static void put_record(struct builder *builder, uint8_t type, const void *fixed,
     put(builder, fixed, size);
 }
 
+void builder_record(struct builder *builder, uint8_t type, const void *fixed, size_t size,
+                    const char *text)
+{
+    put_record(builder, type, fixed, size, text ? strlen(text) + 1 : 0);
+    if (text)
+        put_text(builder, text);
+}
+
 static void close_chunk(struct builder *builder)
 {
     struct format_chunk chunk;

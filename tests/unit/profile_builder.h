@@ -27,6 +27,10 @@ void builder_event(struct builder *builder, struct format_event event, const cha
                    const char *pmu);
 void builder_module(struct builder *builder, struct format_module module, const char *path);
 
+/* Any record that is a structure and then perhaps a text. */
+void builder_record(struct builder *builder, uint8_t type, const void *fixed, size_t size,
+                    const char *text);
+
 /* Also adds the thread's usage to the header's. */
 void builder_thread(struct builder *builder, struct format_thread thread,
                     const struct format_cell *cells, size_t count);

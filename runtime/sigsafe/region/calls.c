@@ -88,7 +88,7 @@ static bool copy_if_due(struct book *book)
 static bool is_interrupting(const struct thread *thread, uintptr_t here)
 {
     uintptr_t busy = thread->book->busy;
-    return busy && !(here >= busy && range_holds(thread->stacks.ordinary, here, 1));
+    return busy && here != busy && !(here > busy && range_holds(thread->stacks.ordinary, here, 1));
 }
 
 /* Returns NULL if the call is to be left out; else follow it with let_go. */
