@@ -143,7 +143,7 @@ static void find_stacks(struct schedule *schedule, const struct model *model)
 static void set(struct schedule_row *row, enum schedule_column column, bool known, uint64_t value)
 {
     row->value[column] = known ? value : 0;
-    row->known |= (unsigned)known << column;
+    row->known |= known ? 1U << column : 0;
 }
 
 /* A thread that never slept was waiting for a CPU whenever it had none. */

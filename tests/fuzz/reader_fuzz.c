@@ -5,6 +5,7 @@
 #include "report/model/timeline.h"
 #include "report/render/diff.h"
 #include "report/render/export/script.h"
+#include "report/render/sched/sched.h"
 #include "tests/unit/profile_builder.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -48,6 +49,19 @@ static void render_difference(FILE *out, const struct model *model)
     comparison_free(&comparison);
 }
 
+static void render_schedule(const struct page *page)
+{
+    struct schedule schedule;
+
+    schedule_build(&schedule, page->model, 2);
+    sched_put_table(page, &schedule);
+    sched_put_waits(page, &schedule);
+    sched_put_map(page, &schedule);
+    sched_put_history(page, &schedule);
+    sched_put_json(page, &schedule);
+    schedule_free(&schedule);
+}
+
 static void render(const struct model *model, unsigned choice)
 {
     const struct render_options options = {
@@ -65,6 +79,7 @@ static void render(const struct model *model, unsigned choice)
     for (const struct output_format *format = output_formats; format->name; format++)
         if (every || (!(format->flags & FORMAT_BINARY) && format->render != render_html))
             format->render(out, model, &options);
+    render_schedule(&(struct page){out, model, &options});
     if (every) {
         render_script(out, model, &(struct script_style){.fields = SCRIPT_DEFAULT});
         render_difference(out, model);
@@ -96,10 +111,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     make_profile(&profile, data, size);
     VEC_PUSH(&recording.profiles, profile);
-    if (model_load(&model, &recording, &(struct filter){.hide_kernel = size & 4}) == 0) {
+    if (model_load(&model, &recording,
+                   &(struct filter){.hide_kernel = size & 4, .shows_states = size & 64}) == 0) {
         name_without_files(&model);
         render(&model, (unsigned)size);
-        timeline_visit(&model, &(struct timeline_visitor){count_sample, NULL, &samples});
+        timeline_visit(&model,
+                       &(struct timeline_visitor){.sample = count_sample, .context = &samples});
         if (samples != model.coverage.samples)
             abort();
     }

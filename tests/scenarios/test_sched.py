@@ -40,7 +40,7 @@ def test_what_was_not_read_is_not_shown_as_zero(one_box):
     one_box.check(one_box.program("sleepers"), "short", 30, preload=True)
     rows = [row for row in sched(one_box)["threads"]
             if row["elapsed_ns"] < 50e6 and row["voluntary_switches"]]
-    assert {(row["delay_ns"], row["blocked_ns"], row["migrations"]) for row in rows} == {(None,) * 3}
+    assert {row[key] for row in rows for key in ("delay_ns", "blocked_ns", "migrations")} == {None}
     assert "No queue delay for" in one_box.tool("sched").stdout
 
 
@@ -84,7 +84,7 @@ def cgroup_tree(box):
         box.write(f"{folder}/{name}", text + "\n")
     for name, periods in ("cpu.stat", 100), ("later", 140):
         time = f"throttled_time {periods * 10**7}" if is_v1 else f"throttled_usec {periods * 10**4}"
-        box.write(f"{folder}/{name}", f"nr_periods {periods}\nnr_throttled {periods // 4}\n{time}\n")
+        box.write(f"{folder}/{name}", f"nr_periods {periods}\nnr_throttled {periods // 4}\n{time}")
     return folder
 
 

@@ -189,7 +189,8 @@ static void filters_hold_for_tallies_and_timeline_alike(void **state)
         builder_sample(built, BUILT_CPU, MS, 1, BUILT_FRAMES(APP(2), APP(3)));
         builder_sample(built, BUILT_CPU, MS, 6, NULL, 0);
         builder_load(built, 1, &cases[i].filter, &model);
-        timeline_visit(&model, &(struct timeline_visitor){sum_sample, NULL, &replayed});
+        timeline_visit(&model,
+                       &(struct timeline_visitor){.sample = sum_sample, .context = &replayed});
         VEC_EACH (tally, &model.tallies)
             sum_sample(&tallied, tally, 0);
         assert_int_equal(tallied, cases[i].sum * MS);
