@@ -195,8 +195,7 @@ void model_name(struct model *model, const struct naming *naming)
 {
     struct namer namer = {.model = model, .naming = naming};
 
-    if (model->recording.names)
-        namer.stored = json_loads(model->recording.names, 0, NULL);
+    namer.stored = stored_names_load(&model->recording);
     plan_jobs(&namer);
     parallel_run(namer.jobs.count, run_job, &namer);
     VEC_EACH (job, &namer.jobs) {

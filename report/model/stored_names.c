@@ -115,6 +115,23 @@ static void fill_place(struct place *place, const json_t *stored)
     }
 }
 
+json_t *stored_names_load(const struct recording *recording)
+{
+    json_t *all = json_object(), *places;
+    const char *key;
+
+    VEC_EACH (text, &recording->names) {
+        json_t *own = json_loads(*text, 0, NULL);
+        json_object_foreach(own, key, places)
+        {
+            if (json_array_extend(json_object_get(all, key), places) != 0)
+                json_object_set(all, key, places);
+        }
+        json_decref(own);
+    }
+    return all;
+}
+
 bool stored_names_find(const json_t *stored, const struct module *module, struct names *names)
 {
     char *key = module_key(module);

@@ -11,6 +11,9 @@
 /* Returns the text, for free(), from a model that was named with inlines and lines. */
 char *stored_names_dump(const struct model *model);
 
+/* Parses and joins the texts of a recording's packs, for json_decref(). */
+json_t *stored_names_load(const struct recording *recording);
+
 /* Fills names from the parsed text, which may be NULL. Returns false if it lacks the module. */
 bool stored_names_find(const json_t *stored, const struct module *module, struct names *names);
 

@@ -86,11 +86,11 @@ static void take_entry(gzFile file, const struct entry *entry, struct recording 
 
     if (entry->kind == ENTRY_PROFILE) {
         keep_profile(recording, choice, name, data, size);
-    } else if (entry->kind == ENTRY_NAMES && !recording->names) {
-        recording->names = data;
+    } else if (entry->kind == ENTRY_NAMES) {
+        VEC_PUSH(&recording->names, data);
     } else {
         if (entry->kind == ENTRY_OVERFLOW && size == sizeof recording->overflow)
-            memcpy(&recording->overflow, data, size);
+            recording_add_overflow(recording, memcpy(&(struct format_overflow){0}, data, size));
         if (entry->kind == ENTRY_RUN && (!choice->run || strcmp(choice->run, name) == 0))
             VEC_PUSH(&recording->runs, memory_printf("%s", name));
         free(data);

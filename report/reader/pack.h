@@ -8,7 +8,7 @@
  */
 bool pack_write(int fd, const struct recording *recording, const char *names);
 
-/* Fills an empty recording. Returns false if the file is not a pack. A damaged pack gives what
+/* Adds to a recording. Returns false if the file is not a pack. A damaged pack gives what
  * precedes the damage, and a note. */
 bool pack_read(struct recording *recording, const struct run_choice *choice);
 

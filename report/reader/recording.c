@@ -1,7 +1,6 @@
 #include "report/reader/recording.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,6 +13,13 @@
 #include "report/util/parallel.h"
 #include "report/util/text.h"
 
+void recording_add_overflow(struct recording *recording, const struct format_overflow *overflow)
+{
+    recording->overflow.count += overflow->count;
+    for (size_t i = 0; i < USAGE_FIELDS; i++)
+        recording->overflow.usage.value[i] += overflow->usage.value[i];
+}
+
 static void add_ledgers(struct recording *recording, const char *folder)
 {
     struct path_list files = {0};
@@ -25,11 +31,8 @@ static void add_ledgers(struct recording *recording, const char *folder)
         int fd = file_open_regular(*file, &status);
         if (fd < 0)
             continue;
-        if (file_read_start(fd, &ledger, sizeof ledger) == sizeof ledger) {
-            recording->overflow.count += ledger.overflow.count;
-            for (size_t i = 0; i < USAGE_FIELDS; i++)
-                recording->overflow.usage.value[i] += ledger.overflow.usage.value[i];
-        }
+        if (file_read_start(fd, &ledger, sizeof ledger) == sizeof ledger)
+            recording_add_overflow(recording, &ledger.overflow);
         close(fd);
     }
     path_list_free(&files);
@@ -288,10 +291,7 @@ static void read_path(struct recording *recording, const struct run_choice *choi
         recording->error = explain_no_earlier(choice);
     else if (choice->no_profiles || window_range_is_set(&choice->windows))
         recording->error = memory_printf("%s is a file; name the run's folder instead", path);
-    else if (choice->more_count && fnmatch("*" FORMAT_PROFILE_SUFFIX, path, 0) != 0)
-        recording->error =
-            memory_printf("%s is neither a folder nor a profile; a pack must be read alone", path);
-    else if (choice->more_count || !pack_read(recording, choice))
+    else if (!pack_read(recording, &(struct run_choice){.path = path, .run = choice->run}))
         read_file(recording, path);
 }
 
@@ -308,6 +308,10 @@ int recording_open(struct recording *recording, const struct run_choice *choice)
     read_path(recording, choice, choice->path, &folders);
     for (size_t i = 0; i < choice->more_count && !recording->error; i++)
         read_path(recording, choice, choice->more[i], &folders);
+    /* A pack's names stand in for the binaries, but cover only its own addresses. */
+    if (recording->names.count && recording->names.count <= choice->more_count && !recording->error)
+        recording->error =
+            memory_printf("%s", "packs can be read only with other packs; pack the rest too");
     if (folders.count && !recording->error)
         read_folders(recording, choice, &folders);
     if (choice->more_count)
@@ -331,7 +335,9 @@ void recording_free(struct recording *recording)
     free(recording->profiles.at);
     free(recording->runs.at);
     free(recording->notes.at);
-    free(recording->names);
+    VEC_EACH (names, &recording->names)
+        free(*names);
+    free(recording->names.at);
     free(recording->error);
     *recording = (struct recording){0};
 }

@@ -27,7 +27,7 @@ struct recording {
     VEC(char *) runs;                /* their names */
     VEC(char *) notes;               /* lines for the user */
     struct format_overflow overflow; /* of all the ledgers */
-    char *names;                     /* of a pack: see model/stored_names.h */
+    VEC(char *) names;               /* one for each pack: see model/stored_names.h */
     VEC(char *) kept_names;          /* the files that record left: see model/stored_names.h */
     struct path_list folders; /* of the runs, if the choice asks for windows or no profiles */
     const char *prefix;       /* these three are the choice's */
@@ -39,5 +39,7 @@ struct recording {
 /* Returns 0, or -1 with error set. Call recording_free either way. */
 int recording_open(struct recording *recording, const struct run_choice *choice);
 void recording_free(struct recording *recording);
+
+void recording_add_overflow(struct recording *recording, const struct format_overflow *overflow);
 
 #endif

@@ -1,5 +1,6 @@
 /* Usage: example_app [SECONDS]
- * The ./app of the manual's examples, with the functions and threads that they name. */
+ * The ./app of the manual's examples, with the functions, thread and region that they name. */
+#include "include/pmushim.h"
 #include "tests/hosts/host.h"
 
 static double seconds = 0.1;
@@ -20,7 +21,9 @@ int main(int argc, char **argv)
 {
     if (argc > 1)
         seconds = strtod(argv[1], NULL);
+    pmushim_begin("sweep");
     do_second();
+    pmushim_end("sweep");
     join_thread(start_thread(work, NULL));
     return 0;
 }

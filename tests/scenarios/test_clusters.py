@@ -103,11 +103,25 @@ def test_folders_of_several_hosts(one_box):
         assert len(report.json["runs"]) == 1 and not report.json["notes"]
     one_box.check(one_box.pmushim, "pack", *nodes, "-o", "run.pack")
     assert ranks_of(one_box.report("run.pack").json["jobs"][0]) == [0, 1, 2]
-    assert "read alone" in one_box.tool("report", "node0", "run.pack").stderr
+    assert "only with other packs" in one_box.tool("report", "node0", "run.pack").stderr
 
     one_box.check("true", preload=True, OUTPUT="later")
     assert "nothing was read from node0" in one_box.text("node0", "later")
     assert len(one_box.report("node0", "later", "--all").processes) == 2
+
+
+def test_packs_of_several_hosts(one_box):
+    """One module, of which each pack names different addresses."""
+    program = shutil.copy(one_box.program("two_halves"), one_box.dir)
+    for rank, seconds in enumerate([(0.1, 0), (0, 0.1)]):
+        one_box.check(program, *seconds, preload=True, OUTPUT=f"node{rank}", env=slurm(rank))
+        one_box.check(one_box.pmushim, "pack", f"node{rank}", "-o", f"{rank}.pack")
+    whole = one_box.report("node0", "node1")
+    Path(program).unlink()
+    report = one_box.report("0.pack", "1.pack", "0.pack")
+    assert report.weight("do_first") > 0 and report.weight("do_second") > 0
+    assert sorted(report.stacks) == sorted(whole.stacks)
+    assert report.json["runs"] == whole.json["runs"]
 
 
 def test_each_rank_keeps_its_own_names_and_one_speaks(one_box):
