@@ -10,6 +10,7 @@
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
+DECLARE_NEXT(raise);
 DECLARE_NEXT(sigaction);
 DECLARE_NEXT(sigaltstack);
 
@@ -126,6 +127,18 @@ EXPORT int siginterrupt(int signal, int interrupts)
         action.sa_flags |= SA_RESTART;
     }
     return change_action(signal, &action, NULL);
+}
+
+/* musl, and glibc from 2.24 to 2.33, block all signals around the sending. A sample could become
+ * pending meanwhile, and the kernel would then drop the host's signal as its duplicate. */
+EXPORT int raise(int signal)
+{
+    if (!is_signal(signal) || !(signals_claimed & SIGNAL_BIT(signal)))
+        return NEXT(raise)(signal);
+    long tid = raw_pass(SYS_REQUEST(SYS_gettid));
+    if (libc_is_musl()) /* each by the call that a seccomp filter expects */
+        return (int)raw_pass(SYS_REQUEST(SYS_tkill, tid, signal));
+    return (int)raw_pass(SYS_REQUEST(SYS_tgkill, raw_pass(SYS_REQUEST(SYS_getpid)), tid, signal));
 }
 
 static long by_syscall(int signal, const struct signal_action *action, struct signal_action *old)

@@ -2,6 +2,7 @@
 #include <threads.h>
 
 #include "preload/next.h"
+#include "runtime/libc.h"
 #include "runtime/threads.h"
 
 DECLARE_NEXT(pthread_create);
@@ -32,6 +33,8 @@ static int finish(struct thread *thread, signal_set revealed, int error)
 EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
                           void *(*function)(void *), void *argument)
 {
+    pthread_attr_t room;
+    attributes = libc_widen_stack(attributes, &room);
     struct thread *thread = threads_prepare(attributes, function, argument);
     signal_set revealed = signal_mask_reveal();
     return finish(thread, revealed,

@@ -95,6 +95,19 @@ int libc_at_fork(void (*prepare)(void), void (*parent)(void), void (*child)(void
     return add(prepare, parent, child, library);
 }
 
+const pthread_attr_t *libc_widen_stack(const pthread_attr_t *attributes, pthread_attr_t *room)
+{
+    void *supplied;
+    size_t size;
+    if (!libc_is_musl() || !attributes ||
+        pthread_attr_getstack(attributes, &supplied, &size) == 0 ||
+        pthread_attr_getstacksize(attributes, &size) != 0 || size >= LIBC_LEAST_STACK)
+        return attributes;
+    *room = *attributes;
+    pthread_attr_setstacksize(room, LIBC_LEAST_STACK);
+    return room;
+}
+
 bool libc_sets_thread_mask(const pthread_attr_t *attributes)
 {
     sigset_t unused;

@@ -26,6 +26,13 @@ void libc_at_exit(void (*function)(void));
 /* pthread_atfork, past our hooks. `library` is the __dso_handle of the handlers' owner, or NULL. */
 int libc_at_fork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *library);
 
+/* The shim starts and ends a thread on that thread's stack. glibc allows none smaller than this. */
+enum { LIBC_LEAST_STACK = 16 << 10 };
+
+/* The attributes; or, where musl would make a smaller stack, a copy in `room` that asks for more.
+ */
+const pthread_attr_t *libc_widen_stack(const pthread_attr_t *attributes, pthread_attr_t *room);
+
 /* Whether threads with these attributes start with a signal mask of their own. */
 bool libc_sets_thread_mask(const pthread_attr_t *attributes);
 

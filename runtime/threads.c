@@ -162,14 +162,17 @@ static size_t stack_size_of(const pthread_attr_t *attributes)
 struct thread *threads_prepare(const pthread_attr_t *attributes, void *function, void *argument)
 {
     process_start();
+    size_t stack_size = stack_size_of(attributes);
     struct thread *thread =
-        process_is_ours() && !watcher_is_being_created() ? thread_pool_take() : NULL;
+        process_is_ours() && !watcher_is_being_created() && stack_size >= LIBC_LEAST_STACK
+            ? thread_pool_take()
+            : NULL;
     if (thread)
         generated_see_thread(function);
     apart_host_threads += thread != NULL;
     if (thread)
         thread->start = (struct thread_start){.call = {function, argument},
-                                              .stack_size = stack_size_of(attributes),
+                                              .stack_size = stack_size,
                                               .view = libc_sets_thread_mask(attributes)
                                                           ? (struct signal_view){0}
                                                           : signal_mask_view(),

@@ -41,6 +41,8 @@ struct search {
     struct path waiting[MAX_WAITING];
     uint32_t seen[1 << SEEN_BITS]; /* the branches and jumps already followed */
     size_t waiting_count, seen_count;
+    bool has_met_switch;
+    bool guesses; /* the cases of a switch, which no branch leads to, may lie past any jump */
     struct rule rule;
 };
 
@@ -142,13 +144,13 @@ static enum outcome branch(struct search *search, struct path *path, int32_t dis
 {
     if (!is_new(search, path->at))
         return LEADS_NOWHERE;
+    bool has_other = !is_sure || (search->guesses && !path->has_popped);
     path->has_popped = false;
-    struct path taken = *path;
-    taken.at += (uintptr_t)(intptr_t)distance;
-    struct path other = is_sure || distance > 0 ? *path : taken;
-    if (is_sure || distance > 0)
-        *path = taken;
-    if (!is_sure && search->waiting_count < MAX_WAITING)
+    struct path other = *path;
+    (is_sure || distance > 0 ? path : &other)->at += (uintptr_t)(intptr_t)distance;
+    if (is_sure)
+        call(&other); /* in case that is the next function */
+    if (has_other && search->waiting_count < MAX_WAITING)
         search->waiting[search->waiting_count++] = other;
     return GOES_ON;
 }
@@ -163,6 +165,7 @@ static enum outcome go_indirectly(struct search *search, struct path *path,
     /* A switch jumps through a register or a table. The case that follows will do for any other. */
     bool may_switch = next->direct != INSTRUCTION_NONE || next->has_index;
     bool leaves = next->reg == INDIRECT_JUMP && (path->has_popped || !may_switch);
+    search->has_met_switch |= next->reg == INDIRECT_JUMP && !leaves;
     return leaves ? leave(search, path) : GOES_ON;
 }
 
@@ -229,19 +232,28 @@ static enum outcome take_step(struct search *search, struct path *path, struct r
     return follow(search, path, &next);
 }
 
+static void explore(struct search *search, struct range code, uintptr_t address, bool guesses)
+{
+    search->waiting_count = search->seen_count = 0;
+    search->has_met_switch = false;
+    search->guesses = guesses;
+    memset(search->seen, 0, sizeof search->seen);
+    search->rule = (struct rule){.kind = RULE_NO_TABLE};
+    struct path path = {address, {.base = ARCH_SP}, first_fp, unknown, unknown, unknown, false};
+    for (int step = 0; step < MAX_STEPS; step++) {
+        enum outcome outcome = take_step(search, &path, code);
+        if (outcome == RETURNS || (outcome == LEADS_NOWHERE && !search->waiting_count))
+            break;
+        if (outcome == LEADS_NOWHERE)
+            path = search->waiting[--search->waiting_count];
+    }
+}
+
 struct rule read_ahead(struct range code, uintptr_t address)
 {
     static struct search search;
-    search.waiting_count = search.seen_count = 0;
-    memset(search.seen, 0, sizeof search.seen);
-    search.rule = (struct rule){.kind = RULE_NO_TABLE};
-    struct path path = {address, {.base = ARCH_SP}, first_fp, unknown, unknown, unknown, false};
-    for (int step = 0; step < MAX_STEPS; step++) {
-        enum outcome outcome = take_step(&search, &path, code);
-        if (outcome == RETURNS || (outcome == LEADS_NOWHERE && !search.waiting_count))
-            break;
-        if (outcome == LEADS_NOWHERE)
-            path = search.waiting[--search.waiting_count];
-    }
+    explore(&search, code, address, false);
+    if (search.rule.kind == RULE_NO_TABLE && search.has_met_switch)
+        explore(&search, code, address, true);
     return search.rule;
 }
