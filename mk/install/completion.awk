@@ -116,7 +116,8 @@ $1 == "command" {
 
 $1 == "usage" {
     operands[$2] = operands[$2] words_of($3)
-    runs[$2] = runs[$2] || $3 ~ /COMMAND/
+    if (!($2 in runs)) # its first form says whether its operands are a command
+        runs[$2] = $3 ~ /COMMAND/
 }
 
 $1 == "option" {

@@ -44,10 +44,12 @@ _pmushim() {
             kind=${kind:-none}
         elif [[ $kind ]]; then
             kind=
-        elif [[ ${COMP_WORDS[i]} == -* && ${COMP_WORDS[i]} != -- ]]; then
+        elif [[ ${COMP_WORDS[i]} == -- ]]; then
+            _pmushim_offer_command $((i + 1))
+            return
+        elif [[ ${COMP_WORDS[i]} == -* ]]; then
             _pmushim_value "$command ${COMP_WORDS[i]}"
         elif ((runs)); then
-            [[ ${COMP_WORDS[i]} == -- ]] && ((i++))
             _pmushim_offer_command "$i"
             return
         fi

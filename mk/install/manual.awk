@@ -47,7 +47,7 @@ function put_row(line,    cells, count, i, text) {
     }
     for (i = 3; i <= count; i++)
         if (cells[i] != "")
-            text = text (text == "" ? "" : "  \n    ") (count > 3 ? titles[i] ": " : "") cells[i]
+            text = text (text == "" ? "" : "  \n    ") (count > 3 && titles[i] != "" ? titles[i] ": " : "") cells[i]
     text = (cells[2] == "" ? "-" : cells[2]) "\n:   " (text == "" ? "-" : text) "\n"
     gsub(/\001/, "|", text)
     print text
@@ -67,7 +67,7 @@ function put_docs(    line, in_code) {
             print "# " toupper(unlinked(substr(line, 4)))
         else if (line ~ /^###/)
             print unlinked(substr(line, 2))
-        else if (line ~ /^\|/ && line !~ /^[-|: ]*$/)
+        else if (line ~ /^\|/ && line !~ /^[|: ]*-[-|: ]*$/)
             put_row(unlinked(line))
         else if (line !~ /^(\||!\[)/)
             print unlinked(line)

@@ -163,6 +163,7 @@ def test_completion(one_box, prefix, offered):
             ("pmushim report -o some.f", {"some.file"}),
             ("pmushim stat -e task-c", {"task-clock"}),
             ("pmushim ctl resu", {"resume"}),
+            ("pmushim sched lat", {"latency"}),
             ("pmushim record -F 99 -- whoam", {"whoami"})]:
         assert set(offered(one_box, prefix, line)) == expected, line
     for command in commands(one_box):
