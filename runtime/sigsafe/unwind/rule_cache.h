@@ -7,8 +7,9 @@
 
 enum { RULE_CACHE_BITS = 15, RULE_INDEX_BITS = 16, RULE_CAPACITY = 4096 };
 
-/* Added to an instruction's address, asks for the rule that read_ahead gives there. */
-#define RULE_FROM_CODE (UINT64_C(1) << 47)
+/* Added to an instruction's address, asks for the rule that read_ahead gives there. Only x86-64 has
+ * that reader, and this bit to spare. */
+#define RULE_FROM_CODE ((uint64_t)ARCH_CALL_PUSHES << 47)
 
 /* An entry is an address above a rule's index: one word, so that readers need no lock. */
 extern _Atomic uint64_t rule_cache_entries[1 << RULE_CACHE_BITS];
