@@ -6,17 +6,11 @@
 #include "preload/next.h"
 #include "runtime/process.h"
 #include "runtime/sigsafe/region/calls.h"
-#include "runtime/sigsafe/sample/scope.h"
 
 DECLARE_NEXT(confstr);
 
-static void set_paused(int paused)
-{
-    if (process_is_ours())
-        scope_set_paused(paused);
-}
-
-static const struct pmushim_table_ table = {region_begin, region_end, region_leave, set_paused};
+static const struct pmushim_table_ table = {region_begin, region_end, region_leave,
+                                            region_set_paused};
 
 EXPORT size_t confstr(int name, char *buffer, size_t size)
 {

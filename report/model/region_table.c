@@ -23,7 +23,9 @@ bool region_has_counter(const struct counter *counter)
     return !(counter->flags & EVENT_MACHINE) && strcmp(counter->name, "duration_time") != 0;
 }
 
-static uint32_t draft_of(struct builder *builder, uint32_t thread, uint32_t region)
+/* Adds it and those around it, if need be. Returns NULL for a region that has no row. The result
+ * lasts until the next call. */
+static struct draft *draft_of(struct builder *builder, uint32_t thread, uint32_t region)
 {
     const struct region *regions = builder->model->regions.list.at;
     uint32_t found = NO_INDEX;
@@ -35,18 +37,21 @@ static uint32_t draft_of(struct builder *builder, uint32_t thread, uint32_t regi
             break;
         VEC_PUSH(&builder->missing, region);
     }
+
+    struct draft *draft = found < builder->drafts.count ? &builder->drafts.at[found] : NULL;
     while (builder->missing.count) {
         region = builder->missing.at[--builder->missing.count];
-        uint32_t depth = found == NO_INDEX ? 0 : builder->drafts.at[found].row.depth + 1;
-        VEC_PUSH(&builder->drafts, (struct draft){{region, thread, .depth = depth},
-                                                  found,
-                                                  NO_INDEX,
-                                                  NO_INDEX,
-                                                  .last_thread = NO_INDEX});
-        found = map_intern(&builder->known, map_pair(thread, region),
-                           (uint32_t)builder->drafts.count - 1);
+        struct draft fresh = {{region, thread, .depth = draft ? draft->row.depth + 1 : 0},
+                              found,
+                              NO_INDEX,
+                              NO_INDEX,
+                              .last_thread = NO_INDEX};
+        found =
+            map_intern(&builder->known, map_pair(thread, region), (uint32_t)builder->drafts.count);
+        VEC_PUSH(&builder->drafts, fresh);
+        draft = &builder->drafts.at[builder->drafts.count - 1];
     }
-    return found;
+    return draft;
 }
 
 static void add_counts(struct count *counts, const struct model *model,
@@ -66,8 +71,10 @@ static void add_counts(struct count *counts, const struct model *model,
 
 static void add_total(struct builder *builder, const struct region_total *total)
 {
-    struct draft *draft = &builder->drafts.at[draft_of(builder, total->thread, total->region)];
+    struct draft *draft = draft_of(builder, total->thread, total->region);
 
+    if (!draft)
+        return;
     draft->row.threads += draft->last_thread != total->thread;
     draft->last_thread = total->thread;
     draft->row.open += (total->flags & REGION_OPEN) != 0;
@@ -81,11 +88,11 @@ static void add_samples(struct builder *builder)
     uint32_t event = model_main_event(builder->model);
 
     VEC_EACH (tally, &builder->model->tallies) {
-        uint32_t index =
-            tally->event == event ? draft_of(builder, tally->thread, tally->region) : NO_INDEX;
-        if (index != NO_INDEX) {
-            builder->drafts.at[index].row.samples += tally->samples;
-            builder->drafts.at[index].row.weight += tally->weight;
+        struct draft *draft =
+            tally->event == event ? draft_of(builder, tally->thread, tally->region) : NULL;
+        if (draft) {
+            draft->row.samples += tally->samples;
+            draft->row.weight += tally->weight;
         }
     }
 }

@@ -3,7 +3,7 @@ import functools
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "truth", "test_true_numbers")
+pytest.register_assert_rewrite("harness", "truth", "test_regions", "test_true_numbers")
 
 import harness  # noqa: E402
 import platforms  # noqa: E402

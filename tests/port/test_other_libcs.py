@@ -3,6 +3,7 @@
 import pytest
 
 import hosts
+import test_regions as regions
 import test_true_numbers as numbers
 from harness import MODES
 from platforms import PLATFORMS, case, skip_if_lacking
@@ -43,6 +44,7 @@ SCENARIOS = {
     "killed": (numbers.test_killed_process_keeps_its_samples, ["root", "denied"]),
     "deep": (numbers.test_deep_stack_is_whole_when_allowed_and_marked_when_cut, ["denied"]),
     "handler": (numbers.test_stack_runs_through_the_hosts_signal_handler, ["root", "denied"]),
+    "regions": (regions.test_counts_match_known_loops, ["root", "denied"]),
     "dl_reuse": (numbers.test_unloaded_library_keeps_its_own_time, ["denied"]),
 } | {host: (numbers.test_process_that_exits_is_complete, ["denied"], host)
      for host in ("exit_raw", "main_exit", "end_while_busy", "exec_failed")}

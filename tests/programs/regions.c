@@ -237,14 +237,14 @@ static void on_alarm(int signal)
 {
     pmushim_begin("handler");
     pmushim_end("handler");
-    if (++handled % 10 == 0 && handled <= 100)
+    if (++handled % 2 == 0 && handled <= 150)
         siglongjmp(escape, 1);
 }
 
 /* Signals land inside the calls, and some handlers jump out of them. */
 static void interrupted(void)
 {
-    signal(SIGALRM, on_alarm);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
     pmushim_begin("outer");
     if (!sigsetjmp(escape, 1))
         setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);

@@ -55,11 +55,11 @@ void book_begin_thread(struct thread *thread)
     forget_totals(book);
     meter_start(&book->meter, thread);
     book->copy_due = 0;
-    if (book->depth)
+    if (book->top->depth)
         meter_read_at_begin(&book->meter);
     for (struct frame *frame = book->top; frame > book->frames; frame--)
-        if (frame->opened_inner)
-            entry_open(frame->inner, &book->meter);
+        if (frame->opened)
+            entry_open(frame->opened, &book->meter);
 }
 
 void book_end_thread(struct thread *thread)
@@ -69,5 +69,5 @@ void book_end_thread(struct thread *thread)
         return;
     direct_unmap_pages(&book->meter.direct);
     book->top = book->frames;
-    book->busy = book->depth = 0;
+    book->busy = 0;
 }

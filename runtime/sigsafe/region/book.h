@@ -29,17 +29,17 @@ struct entry {
     volatile uint64_t words[];
 };
 
-/* Calls of begin that have not ended: one, or several in a row that name the same region. */
+/* Calls of begin that have not ended: one, or several in a row that name the same region. One store
+ * pushes or pops a call, so a signal handler may jump out at any point. */
 struct frame {
-    struct entry *inner; /* the innermost open region while this is the top frame; or NULL */
-    size_t level;        /* the depth after its first call */
-    uint32_t hash;       /* of its name */
-    bool opened_inner;   /* else the call was recursive, or was refused */
+    struct entry *inner;  /* the innermost open region while this is the top frame; or NULL */
+    struct entry *opened; /* inner; or NULL if the first call was recursive, or was refused */
+    size_t depth;         /* its calls, and those of the frames below */
+    uint32_t hash;        /* of its name */
 };
 
 struct book {
     volatile uintptr_t busy; /* the stack address of a call that is under way, or 0 */
-    size_t depth;            /* calls of begin that have not ended */
     struct frame *top;       /* frames[0] stands for no call */
     uint64_t copy_due;
     size_t entry_count;
@@ -76,12 +76,17 @@ static inline void entry_close(struct entry *entry, const struct meter *meter)
     }
 }
 
+static inline const struct entry *book_inner(const struct book *book)
+{
+    /* Acquire: a frame is filled before it becomes the top. */
+    return __atomic_load_n(&book->top, __ATOMIC_ACQUIRE)->inner;
+}
+
 /* The innermost open region of any thread, or NULL. */
 static inline struct region *book_innermost(const struct thread *thread)
 {
     const struct book *book = __atomic_load_n(&thread->book, __ATOMIC_ACQUIRE);
-    /* Acquire: a frame is filled before it becomes the top. */
-    const struct entry *entry = book ? __atomic_load_n(&book->top, __ATOMIC_ACQUIRE)->inner : NULL;
+    const struct entry *entry = book ? book_inner(book) : NULL;
     return entry ? entry->region : NULL;
 }
 

@@ -36,16 +36,33 @@ static void run_locked(void *argument)
     lock_give(&thread->lock);
 }
 
-/* On our own stack, as the host's may be a small one. */
+/* With signals blocked, and on our own stack, as the host's may be a small one. */
+static void call_aside(void (*function)(void *), void *argument)
+{
+    const struct thread *thread = this_thread;
+    signal_set mask = signals_block();
+    if (!thread || mask & SIGNALS_UNBLOCKABLE ||
+        range_holds(thread->stacks.ours, (uintptr_t)&mask, 1))
+        function(argument);
+    else
+        arch_call_on_stack(argument, function, thread->stacks.ours.end);
+    signals_restore(mask);
+}
+
 static __attribute__((noinline)) void run(struct errand *errand)
 {
-    struct range stack = errand->thread->stacks.ours;
-    signal_set mask = signals_block();
-    if (range_holds(stack, (uintptr_t)errand, 1) || mask & SIGNALS_UNBLOCKABLE)
-        run_locked(errand);
-    else
-        arch_call_on_stack(errand, run_locked, stack.end);
-    signals_restore(mask);
+    call_aside(run_locked, errand);
+}
+
+static void set_paused(void *paused)
+{
+    scope_set_paused(*(int *)paused);
+}
+
+void region_set_paused(int paused)
+{
+    if (!identity_of_borrower())
+        call_aside(set_paused, &paused);
 }
 
 static void make_book(struct errand *errand)
@@ -147,11 +164,12 @@ static struct entry *make_entry(const struct book *book, const struct region_nam
 static void push(struct book *book, uint32_t hash, struct entry *opened)
 {
     struct frame *top = book->top;
-    bool repeats = !opened && top->hash == hash && top > book->frames;
-    book->depth++;
-    if (repeats || top == &book->frames[REGION_MAX_DEPTH + 1])
+    bool repeats = !opened && top->hash == hash && top->depth;
+    if (repeats || top == &book->frames[REGION_MAX_DEPTH + 1]) {
+        top->depth++;
         return;
-    top[1] = (struct frame){opened ? opened : top->inner, book->depth, hash, opened};
+    }
+    top[1] = (struct frame){opened ? opened : top->inner, opened, top->depth + 1, hash};
     __atomic_store_n(&book->top, top + 1, __ATOMIC_RELEASE);
 }
 
@@ -187,28 +205,28 @@ size_t region_begin(const char *text)
         return 0;
     }
     begin(book, &name);
-    size_t level = book->depth;
+    size_t level = book->top->depth;
     let_go(book);
     return level;
 }
 
-/* Ends the call at this level, and those inside it. */
+/* Ends the call that brought the depth to level, and those inside it. */
 static void end(struct book *book, size_t level)
 {
+    struct frame *top = book->top;
     bool is_read = false;
-    if (level < book->depth)
-        mistakes_count(REGION_NOT_ENDED, book->top->inner ? book->top->inner->region->text : NULL,
-                       book->depth - level);
-    for (struct frame *top = book->top; top->level >= level; top--) {
-        if (top->opened_inner) {
-            if (!is_read)
-                meter_read_at_end(&book->meter);
-            is_read = true;
-            entry_close(top->inner, &book->meter);
-        }
-        __atomic_store_n(&book->top, top - 1, __ATOMIC_RELEASE);
+    if (level < top->depth)
+        mistakes_count(REGION_NOT_ENDED, top->inner ? top->inner->region->text : NULL,
+                       top->depth - level);
+    while (top > book->frames && top[-1].depth >= level - 1) {
+        if (top->opened && !is_read)
+            meter_read_at_end(&book->meter);
+        if (top->opened)
+            entry_close(top->opened, &book->meter);
+        is_read |= top->opened != NULL;
+        __atomic_store_n(&book->top, --top, __ATOMIC_RELEASE);
     }
-    book->depth = level - 1;
+    top->depth = level - 1;
     if (is_read)
         copy_if_due(book);
 }
@@ -216,16 +234,13 @@ static void end(struct book *book, size_t level)
 /* Returns 0 if no call of that name is open. Those that are too deep go by any name. */
 static size_t level_of(const struct book *book, const char *text)
 {
-    if (!text || book->top == &book->frames[REGION_MAX_DEPTH + 1])
-        return book->depth;
+    const struct frame *frame = book->top;
+    if (!text || frame == &book->frames[REGION_MAX_DEPTH + 1])
+        return frame->depth;
     uint32_t hash = region_name_of(text).hash;
-    size_t level = book->depth;
-    for (const struct frame *frame = book->top; frame > book->frames; frame--) {
-        if (frame->hash == hash)
-            return level;
-        level = frame->level - 1;
-    }
-    return 0;
+    while (frame->depth && frame->hash != hash)
+        frame--;
+    return frame->depth;
 }
 
 void region_end(const char *text)
@@ -245,7 +260,7 @@ void region_leave(size_t level)
     struct book *book = take_book((uintptr_t)__builtin_frame_address(0));
     if (!book)
         return;
-    if (level && level <= book->depth)
+    if (level && level <= book->top->depth)
         end(book, level);
     else
         mistakes_count(REGION_NOT_BEGUN, NULL, 1);

@@ -11,4 +11,6 @@ void region_end(const char *name);
 /* Ends the call that returned this level. */
 void region_leave(size_t level);
 
+void region_set_paused(int paused);
+
 #endif

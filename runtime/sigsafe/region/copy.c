@@ -98,7 +98,7 @@ static void copy_entry(struct thread *thread, struct entry *entry, bool is_pause
     bool is_same =
         time == entry->words[book->meter.count + METER_TIME] && entry->calls == entry->copied_calls;
     /* The innermost one may be about to take its first reading. */
-    bool is_open = entry_word_is_open(time) || entry->region == book_innermost(thread);
+    bool is_open = entry_word_is_open(time) || entry == book_inner(book);
     if (!is_same && !is_paused && !has_record(entry))
         add_record(thread, entry);
     struct format_region_totals *record = has_record(entry) ? entry->record : NULL;

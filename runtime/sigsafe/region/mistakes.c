@@ -7,9 +7,9 @@
 
 static struct kind {
     _Atomic uint64_t unstored;
-    atomic_bool has_namer, is_named;
     struct format_region_mistake *record;
     uint32_t epoch; /* of the record */
+    atomic_bool has_namer, is_named;
     char name[sizeof((struct format_region_mistake *)NULL)->name];
 } kinds[REGION_MISTAKES];
 
