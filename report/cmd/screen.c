@@ -8,6 +8,7 @@
 
 #define NCURSES_NOMACROS
 #include <curses.h>
+#include <term.h>
 
 #include "report/cmd/setup.h"
 #include "report/util/memory.h"
@@ -47,15 +48,12 @@ const char *screen_obstacle(void)
         return "TERM is not set";
     setlocale(LC_CTYPE, "");
 
-    int found;
-    /* NOLINTNEXTLINE(readability-redundant-declaration): term.h would take over common words. */
-    extern int setupterm(const char *, int, int *);
-    bool lent = lend_terminfo(), is_known = setupterm(name, STDOUT_FILENO, &found) == OK;
-    if (lent)
-        unsetenv(FOLDERS_VARIABLE);
-    if (!is_known)
+    if (setupterm(name, STDOUT_FILENO, &(int){0}) != OK)
         return "this machine does not know the terminal that TERM names; try TERM=xterm";
-    return tigetstr("cup") ? NULL : "the terminal that TERM names cannot move its cursor";
+
+    bool can_move = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    return can_move ? NULL : "the terminal that TERM names cannot move its cursor";
 }
 
 void screen_open(void)

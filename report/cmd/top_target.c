@@ -1,6 +1,7 @@
 #include "report/cmd/top_target.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,6 +25,21 @@ static int explain_absence(uint32_t pid, int error)
     return STATUS_FAILED;
 }
 
+/* What is under a process's root is out of reach once it has ended, but for a folder that is open.
+ * The descriptor stays open for good. */
+static void hold_folder(struct target *target)
+{
+    char *run = target->folder, *name = basename(run);
+    char *parent = memory_printf("%.*s", (int)(name - run), run);
+    int fd = open(parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+    if (fd >= 0) {
+        target->folder = memory_printf("/proc/self/fd/%d/%s", fd, name);
+        free(run);
+    }
+    free(parent);
+}
+
 int target_of_process(struct target *target, uint32_t pid)
 {
     char *path = writer_profile(pid, FORMAT_PROFILE_SUFFIX);
@@ -44,6 +60,8 @@ int target_of_process(struct target *target, uint32_t pid)
     if (unusable)
         text_warn("cannot read %s, the profile of process %u: %s", path, pid, unusable);
     target->folder = arrivals_run_folder(&profile);
+    if (target->root)
+        hold_folder(target);
     target->pid = profile.header.pid;
     profile_free(&profile);
     free(path);

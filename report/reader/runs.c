@@ -92,8 +92,8 @@ static void add_path(struct run_list *runs, const char *path, bool is_alone)
     char *own = realpath(path, NULL);
     size_t before = runs->count;
 
-    if (own)
-        add_run(runs, own, path, false);
+    /* A path through /proc may lead where no other path does. */
+    add_run(runs, own && folder_same(own, path) ? own : path, path, false);
     if (runs->count > before && !is_alone)
         restore_name(&runs->at[before]);
     free(own);

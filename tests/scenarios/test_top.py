@@ -78,6 +78,20 @@ def test_a_pid_brings_its_descendants_and_no_others(box):
             screen.wait("did not finish  whole run", row("do_child"))
 
 
+def test_a_pid_whose_files_only_it_can_see(root_box):
+    hidden = root_box.mkdir(root_box.dir / "hidden")
+    apart = ["unshare", "-m", "sh", "-c", f'mount -t tmpfs none {hidden} && exec "$@"', "sh"]
+    if root_box.run(*apart, "true").status != 0:
+        pytest.skip("cannot mount in a namespace")
+    with cued(root_box, under=apart, OUTPUT=hidden / "data") as host:
+        host.cue("first")
+        with terminal(root_box, "top", "-p", host.pid, "--whole", *QUICKLY) as screen:
+            screen.wait("running", row("do_first"))
+            assert not list(hidden.iterdir())
+            host.communicate("second\n")
+            screen.wait("ended", row("do_second"))
+
+
 def test_follows_a_program_from_window_to_window(one_box):
     with cued(one_box, ROTATE="1s") as host, terminal(one_box, "top", *LONG_WINDOW) as screen:
         screen.wait("running")

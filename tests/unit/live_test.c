@@ -139,6 +139,33 @@ static void following_gives_what_reading_at_once_does(void **state)
     free(path);
 }
 
+static void a_mapped_profile_may_shrink(void **state)
+{
+    char path[] = "/tmp/pmushim-live-XXXXXX";
+    int fd = mkstemp(path);
+    struct builder builder;
+    struct recording recording;
+    struct model model;
+
+    (void)state;
+    builder_begin(&builder, 1, "app");
+    builder_chunk(&builder, 1);
+    for (int i = 0; i < 100 * SAMPLES; i++)
+        builder_sample(&builder, BUILT_CPU, MS, 0, NULL, 0);
+    builder_finish(&builder);
+    assert_int_equal(write(fd, builder.bytes.at, builder.bytes.count), builder.bytes.count);
+    assert_int_equal(recording_open(&recording, &(struct run_choice){.path = path}), 0);
+    assert_true(recording.profiles.at->mapped);
+    assert_int_equal(ftruncate(fd, (off_t)builder.bytes.count / 4), 0);
+    assert_int_equal(model_load(&model, &recording, NULL), 0);
+    assert_in_range(model.coverage.samples, 20 * SAMPLES, 30 * SAMPLES);
+    assert_non_null(strstr(model.notes.at[0], "is damaged"));
+    model_free(&model);
+    free(builder.bytes.at);
+    close(fd);
+    unlink(path);
+}
+
 static uint32_t function_named(const struct model *model, const char *name)
 {
     for (uint32_t i = 0; i < model->functions.count; i++)
@@ -225,6 +252,7 @@ static void any_keys_on_any_screen_stay_within_it(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_mapped_profile_may_shrink), /* first, or cmocka takes SIGBUS back */
         cmocka_unit_test(following_gives_what_reading_at_once_does),
         cmocka_unit_test(a_recursive_stack_counts_once_for_each_neighbour),
         cmocka_unit_test(any_keys_on_any_screen_stay_within_it),
