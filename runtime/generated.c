@@ -5,33 +5,30 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <wchar.h>
 
 #include "runtime/description.h"
 #include "runtime/environment.h"
 #include "runtime/host.h"
 #include "runtime/hotspot_find.h"
+#include "runtime/python.h"
 #include "runtime/sigsafe/jit/jit.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/sample/census.h"
 #include "runtime/sigsafe/store/preamble.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/text.h"
+#include "runtime/symbol.h"
 
 /* NOLINTNEXTLINE(readability-redundant-declaration): musl has none */
 int fcloseall(void) __attribute__((weak));
 
-/* The loader binds these as it loads us, so looking for them costs other hosts next to nothing. */
-#define IF_PRESENT __attribute__((weak, visibility("default")))
 IF_PRESENT int node_start(int count, char **words) __asm__("_ZN4node5StartEiPPc");
 IF_PRESENT void v8_set_flags(const char *flags) __asm__("_ZN2v82V818SetFlagsFromStringEPKc");
 IF_PRESENT const char *v8_version(void) __asm__("_ZN2v82V810GetVersionEv");
-IF_PRESENT void PySys_AddXOption(const wchar_t *option);
-IF_PRESENT extern const unsigned long Py_Version;
 
 int __cxa_atexit(void (*function)(void *), void *argument, void *library);
 
-enum { PYTHON_3_12 = 0x030c0000, OLDEST_V8 = 7 /* node 12's */ };
+enum { OLDEST_V8 = 7 /* node 12's */ };
 
 static int choice = JIT_OFF; /* enum jit_choice */
 static bool made_map;
@@ -115,14 +112,13 @@ static void enable_node(void)
                                : "--no-logfile-per-isolate --logfile=+");
 }
 
-/* PYTHONPERFSUPPORT would not do: -I and -E ignore it. */
 static void enable_python(void)
 {
     static const char *const rivals[] = {"perf", "-Xperf", "perf_jit", "-Xperf_jit", NULL};
     char **envp = environment_of_host();
     if (!environment_value(envp, "PYTHONPERFSUPPORT") &&
         !environment_value(envp, "PYTHON_PERF_JIT_SUPPORT") && !is_given("", rivals) && has_map())
-        PySys_AddXOption(L"perf");
+        python_enable();
 }
 
 void generated_begin(const struct settings *settings)
@@ -131,8 +127,10 @@ void generated_begin(const struct settings *settings)
     if (choice == JIT_OFF)
         return;
     jit_begin();
-    if (made_map) /* a forked Python goes on in a map of its own */
+    if (made_map) { /* a forked Python goes on in a map of its own */
         store_map_name();
+        python_after_fork();
+    }
 }
 
 /* Runtimes buffer their jitdump, and exit would flush it just after our last look. This is the call
@@ -153,7 +151,7 @@ void generated_finish_start(void)
         return;
     if (node_start && v8_set_flags && v8_version)
         enable_node();
-    else if (PySys_AddXOption && &Py_Version && Py_Version >= PYTHON_3_12)
+    else if (python_has_trampolines())
         enable_python();
 }
 

@@ -12,4 +12,7 @@ void *symbol_in(const struct link_map *object, const char *name);
 /* The same, from the first object after the shim that has it. */
 void *symbol_next(const char *name);
 
+/* Declares what only some hosts have; its address is NULL in the others. */
+#define IF_PRESENT __attribute__((weak, visibility("default")))
+
 #endif

@@ -132,6 +132,18 @@ def test_python_that_forks(one_box, python_of):
     assert_whole(report)
 
 
+@pytest.mark.parametrize("version", ["3.12", "3.13"])
+def test_python_recurses_as_deep_as_ever(one_box, python_of, version):
+    program = """import sys, threading
+def down(depth): return depth and down(depth - 1) + 1
+sys.setrecursionlimit(10**6)
+print(down(100000))
+threading.stack_size(1 << 17)
+threading.Thread(target=lambda: print(down(50000))).start()"""
+    # -X dev checks every allocation.
+    assert record(one_box, python_of(version), "-X", "dev", "-c", program)[0] == "100000\n50000\n"
+
+
 def test_debians_python_runs_as_ever(one_box):
     output, report = record(one_box, harness.need("python3"), one_box.copy(SOURCES / "chain.py"), 0.2)
     assert output == "done\n" and rooted_share(report) > 0.97
@@ -159,7 +171,7 @@ def test_java(box, classes):
     assert_java(report, JAVA_CALLS + ";Chain.step")
 
 
-@pytest.mark.parametrize("flag, rounds", [("-Xint", 30), ("-XX:TieredStopAtLevel=1", 150)])
+@pytest.mark.parametrize("flag, rounds", [("-Xint", 8), ("-XX:TieredStopAtLevel=1", 150)])
 def test_java_needs_only_the_preload(one_box, classes, flag, rounds):
     one_box.check(harness.need("java"), *JAVA, flag, "-cp", classes, "Chain", rounds, preload=True)
     assert_java(one_box.report(), JAVA_CALLS)

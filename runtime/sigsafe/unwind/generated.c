@@ -4,8 +4,10 @@
 #include "runtime/sigsafe/jit/jit.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/unwind/module.h"
+#include "runtime/sigsafe/unwind/unwind.h"
 
 enum { WORD = sizeof(uintptr_t), LONGEST_SIGN = 8, KNOWN_BITS = 12 };
+enum { AHEAD = 128, BEHIND = 32 }; /* how far from an interrupted instruction to look */
 
 #define SIGN(code, slot)                                                                           \
     {                                                                                              \
@@ -71,14 +73,50 @@ static bool return_from(struct generated_step *step, size_t slot)
     return true;
 }
 
+static bool has_code(uintptr_t start, size_t size, const char *bytes)
+{
+    return memory_probe_bytes(start, size) &&
+           generated_has_code((struct range){start, start + size}, bytes);
+}
+
+/* V8 makes some checks before it builds a frame, and drops arguments after it has left one. */
+static bool is_near_an_end(uintptr_t pc)
+{
+    return has_code(pc, AHEAD, "\x55\x48\x89\xe5") ||
+           has_code(pc - BEHIND, BEHIND, "\x48\x8b\xe5\x5d");
+}
+
+/* One stub of V8's builds the frame of its caller: pop %r15; push %rbp; mov %rsp,%rbp. */
+static bool step_from_frame_builder(struct generated_step *step, uintptr_t top)
+{
+    if (step->room < 2 || !is_generated_return(generated_word(step, step->sp + WORD)) ||
+        !has_code(step->pc, AHEAD, "\x41\x5f\x55\x48\x89\xe5"))
+        return false;
+    step->frames[step->count++] = top - 1;
+    return return_from(step, 1);
+}
+
+/* A runtime's built-in stubs, which lie in a module, mostly make no frame at all. */
 static bool step_interrupted(struct generated_step *step, bool is_generated)
 {
     const struct sign *sign = is_generated ? sign_at(step->pc) : NULL;
     if (sign)
         return return_from(step, sign->slot);
-    /* A runtime's built-in stubs, such as V8's, mostly make no frame. */
-    return !is_generated && is_generated_return(generated_word(step, step->sp)) &&
-           return_from(step, 0);
+    uintptr_t top = generated_word(step, step->sp);
+    if (!is_generated)
+        return is_generated_return(top) &&
+               (step_from_frame_builder(step, top) || return_from(step, 0));
+    return (is_generated_return(top) || unwind_is_return_address(top)) &&
+           is_near_an_end(step->pc) && return_from(step, 0);
+}
+
+bool generated_has_code(struct range code, const char *bytes)
+{
+    size_t size = strlen(bytes);
+    for (const char *at = as_pointer(code.start); range_holds(code, (uintptr_t)at, size); at++)
+        if (*at == *bytes && memcmp(at, bytes, size) == 0)
+            return true;
+    return false;
 }
 
 bool generated_step(struct generated_step *step)

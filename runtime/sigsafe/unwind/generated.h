@@ -22,6 +22,9 @@ bool generated_step(struct generated_step *step);
 /* For the files of this folder. */
 bool generated_step_java(struct generated_step *step, bool *is_java);
 
+/* Whether readable code holds these bytes. */
+bool generated_has_code(struct range code, const char *bytes);
+
 static inline uintptr_t generated_word(const struct generated_step *step, uintptr_t address)
 {
     return address % sizeof address ? 0 : step->read(step->walk, address);

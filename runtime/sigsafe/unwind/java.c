@@ -83,11 +83,8 @@ static bool by_search(struct generated_step *step)
 /* Whether these bytes begin anywhere from first up to last. */
 static bool has_code(const struct blob *blob, uintptr_t first, uintptr_t last, const char *bytes)
 {
-    size_t size = strlen(bytes);
-    for (uintptr_t at = MAX(first, blob->code); at <= last; at++)
-        if (range_holds(blob->extent, at, size) && memcmp(as_pointer(at), bytes, size) == 0)
-            return true;
-    return false;
+    struct range code = {MAX(first, blob->code), MIN(last + strlen(bytes), blob->extent.end)};
+    return generated_has_code(code, bytes);
 }
 
 /* On x86-64: perhaps push %rbp; sub $N,%rsp; and, if it was not pushed, a mov of %rbp. */
