@@ -7,9 +7,8 @@
 enum {
     /* No page fault and no context switch is over in so short a time. */
     QUIET_NS = 150,
-    /* A thread that was not switched out has used as much CPU time as has passed, but for what
-     * interrupts and the hypervisor took. So its CPU clock is read only this often. */
-    CPU_CLOCK_NS = 200000,
+    /* The kernel is asked at least this often, though all is quiet or measuring is paused. */
+    REST_NS = 200000,
     /* If our own calls took longer, the thread was switched out in them. */
     CALLS_NS = 10000,
     CPU_WORD = METER_USAGE + USAGE_CPU_NS,
@@ -54,11 +53,27 @@ void meter_start(struct meter *meter, const struct thread *thread)
     meter->thread = thread;
     meter->count = METER_CELLS + METER_CELL_WORDS * plan.counters.cells;
     meter->seen = meter->due = meter->rest_until = 0;
+    meter->switches = UINT64_MAX;
     for (size_t i = 0; i < meter->count; i++)
         meter->words[i] = 0;
     memcpy(meter->cells, thread->spare.cells, plan.counters.cells * sizeof *meter->cells);
     meter->has_usage = needs_usage(meter->cells);
     direct_start(&meter->direct, &thread->counters);
+}
+
+/* A thread that keeps its CPU uses as much CPU time as passes, but for what interrupts and the
+ * hypervisor take. So the CPU clock is read only after a switch or a tick, which is when the usage
+ * moves past it. To read it more often would also let the scheduler switch threads between ticks,
+ * where a CPU timer never finds this one. */
+static void follow_cpu(struct meter *meter, const struct format_usage *usage)
+{
+    const uint64_t *value = usage->value;
+    uint64_t switches = value[USAGE_VOLUNTARY_SWITCHES] + value[USAGE_FORCED_SWITCHES];
+    if (switches == meter->switches && value[USAGE_USER_NS] + value[USAGE_SYSTEM_NS] <= meter->cpu)
+        return;
+    meter->has_usage &= clock_cpu(CLOCK_THREAD_CPUTIME_ID, &meter->cpu);
+    meter->cpu_time = clock_monotonic();
+    meter->switches = switches;
 }
 
 /* Returns whether it called the kernel. */
@@ -75,13 +90,8 @@ static bool read_usage(struct meter *meter, uint64_t now)
     ours.value[USAGE_VOLUNTARY_SWITCHES] += apart_waits;
     meter_take_usage(meter->words, &usage, &ours);
 
-    uint64_t switches = usage.value[USAGE_VOLUNTARY_SWITCHES] + usage.value[USAGE_FORCED_SWITCHES];
-    if (switches != meter->switches || now >= meter->due) {
-        meter->has_usage &= clock_cpu(CLOCK_THREAD_CPUTIME_ID, &meter->cpu);
-        meter->cpu_time = clock_monotonic();
-        meter->switches = switches;
-        meter->due = now + CPU_CLOCK_NS;
-    }
+    follow_cpu(meter, &usage);
+    meter->due = now + REST_NS;
     return true;
 }
 
@@ -102,15 +112,8 @@ static bool may_rest(struct meter *meter, uint64_t now)
         return false;
     if (now < meter->rest_until)
         return true;
-    meter->rest_until = now + CPU_CLOCK_NS;
+    meter->rest_until = now + REST_NS;
     return false;
-}
-
-static void note_calls(struct meter *meter, uint64_t now, bool called)
-{
-    meter->seen = called ? clock_monotonic() : now;
-    if (meter->seen - now > CALLS_NS)
-        meter->due = 0;
 }
 
 /* The thread is known to have had its CPU from the last reading of that clock until running_at. */
@@ -123,28 +126,30 @@ static void advance(struct meter *meter, uint64_t time, uint64_t running_at)
     raise_to(&meter->words[METER_TIME], time);
 }
 
-void meter_read_at_begin(struct meter *meter)
+/* The counters are read nearest to the region, as they would count our own work. */
+static inline void read_all(struct meter *meter, bool at_begin)
 {
     uint64_t now = clock_monotonic();
     if (may_rest(meter, now)) {
         advance(meter, now, 0);
         return;
     }
-    bool called = read_usage(meter, now);
+    bool called = at_begin && read_usage(meter, now);
     called |= read_cells(meter, now);
-    note_calls(meter, now, called);
-    advance(meter, meter->seen, MIN(meter->seen, now + CALLS_NS));
+    called |= !at_begin && read_usage(meter, now);
+    meter->seen = called ? clock_monotonic() : now;
+    if (meter->seen - now > CALLS_NS)
+        meter->due = 0;
+    uint64_t time = at_begin ? meter->seen : now;
+    advance(meter, time, MIN(time, now + CALLS_NS));
+}
+
+void meter_read_at_begin(struct meter *meter)
+{
+    read_all(meter, true);
 }
 
 void meter_read_at_end(struct meter *meter)
 {
-    uint64_t now = clock_monotonic();
-    if (may_rest(meter, now)) {
-        advance(meter, now, 0);
-        return;
-    }
-    bool called = read_cells(meter, now);
-    called |= read_usage(meter, now);
-    note_calls(meter, now, called);
-    advance(meter, now, now);
+    read_all(meter, false);
 }

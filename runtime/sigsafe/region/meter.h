@@ -19,9 +19,9 @@ struct meter {
     size_t count;                     /* of words */
     bool has_usage;                   /* some event needs the usage fields, and they can be read */
     uint64_t seen;                    /* when the last reading was over */
-    uint64_t due;                     /* when the CPU clock is next to be read */
+    uint64_t due;                     /* when the usage must be read again */
     uint64_t rest_until;              /* in a pause, when the kernel is next to be asked */
-    uint64_t cpu, cpu_time, switches; /* at its last reading */
+    uint64_t cpu, cpu_time, switches; /* at the last reading of the CPU clock */
     volatile uint64_t words[METER_MAX_WORDS];
     struct format_cell cells[FORMAT_MAX_COUNTED]; /* only their causes and flags matter */
     struct direct direct;
