@@ -9,7 +9,7 @@
 #include "runtime/confinement.h"
 #include "runtime/process.h"
 #include "runtime/sigsafe/kernel/clock.h"
-#include "runtime/sigsafe/sched/wall.h"
+#include "runtime/sigsafe/sample/plan.h"
 #include "runtime/wall/rounds.h"
 #include "runtime/watcher.h"
 
@@ -54,7 +54,7 @@ static long prctl_by(long (*route)(const struct sys_request *), const struct sys
     long mode = call->argument[1];
     if (option == PR_SET_TSC && mode == PR_TSC_SIGSEGV)
         clock_coarsen();
-    if (option == PR_SET_DUMPABLE && !mode && wall_is_watched) {
+    if (option == PR_SET_DUMPABLE && !mode && plan.has_wall) {
         bool was_watched = step_aside(true);
         return after_alone(was_watched, route(call));
     }

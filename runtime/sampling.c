@@ -10,9 +10,9 @@
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/sample/handler.h"
 #include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/sched/wall.h"
 #include "runtime/sigsafe/signals/action.h"
 #include "runtime/sigsafe/text.h"
-#include "runtime/wall/rounds.h"
 
 /* Before this, perf raised SIGTRAP at once, even inside a system call, which then gave EINTR. */
 #define SAFE_TRAP_KERNEL HOST_KERNEL(6, 11)
@@ -176,7 +176,7 @@ static void claim_signals(bool uses_perf)
 static void plan_wall(size_t index, const struct settings *settings)
 {
     const struct perf_event_attr *own = &plan.sampled_list->events[index].attr;
-    plan.has_wall = rounds_prepare();
+    plan.has_wall = wall_prepare();
     plan.sampled[index].described.cause = plan.has_wall ? CAUSE_NONE : CAUSE_MEMORY;
     plan.wall = (unsigned)index;
     plan.wall_rate_given = settings->rate_given || own->sample_period;

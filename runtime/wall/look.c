@@ -149,12 +149,15 @@ static bool take_subject(struct subject *subject)
     return account->is_open;
 }
 
-bool look_at(struct thread *thread, struct watch *watch, bool thorough)
+bool look_at(struct thread *thread, bool thorough)
 {
+    struct watch *watch = &thread->wall.watch;
     struct subject subject = {.thread = thread, .watch = watch};
     struct wall_look look = {0};
-    if (!lock_try(&thread->lock))
+    if (!lock_try(&thread->lock)) {
+        watch->still = 0; /* It is most likely running, and may be a new thread. */
         return true;
+    }
     bool is_open = take_subject(&subject);
     lock_give(&thread->lock);
     if (!is_open || subject.sleeper.tid <= 0 || !unloading_hold_off())

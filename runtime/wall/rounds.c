@@ -1,10 +1,8 @@
 #include "runtime/wall/rounds.h"
 
-#include <string.h>
 #include <sys/prctl.h>
 
 #include "runtime/sigsafe/kernel/clock.h"
-#include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/sched/wall.h"
 #include "runtime/wall/dormant.h"
 #include "runtime/wall/look.h"
@@ -20,11 +18,9 @@ enum {
     REST_FACTOR = 19,
     LONGEST_REST = 8,         /* periods */
     IDLE_REST = 3,            /* periods, while many threads are dormant and no other is there */
-    FIRST_PERIOD_NS = 250000, /* it doubles from this, so that a short process is seen too */
+    FIRST_PERIOD_NS = 250000, /* it grows from this, so that a short process is seen too */
     MOST_KEPT = 32,           /* threads whose files stay open in the host */
 };
-
-static struct watch *watches; /* for each place in the roster */
 
 static struct {
     uint32_t turn; /* the place from which dormant threads are next looked at */
@@ -38,19 +34,20 @@ static struct thread *thread_of(uintptr_t entry)
     return as_pointer(entry & ~(uintptr_t)WALL_ALERT);
 }
 
-bool rounds_prepare(void)
+static struct watch *watch_of(uintptr_t entry)
 {
-    watches = wall_prepare() ? memory_map(wall_roster_size * sizeof *watches) : NULL;
-    return watches;
+    return &thread_of(entry)->wall.watch;
 }
 
 void rounds_begin(void)
 {
-    memset(watches, 0, wall_roster_end * sizeof *watches);
-    for (uint32_t place = 0; place < wall_roster_end; place++)
-        for (uintptr_t entry = wall_roster[place]; entry;)
-            if (atomic_compare_exchange_weak(&wall_roster[place], &entry, entry | WALL_ALERT))
-                break;
+    for (uint32_t place = 0; place < wall_roster_end; place++) {
+        uintptr_t entry = wall_roster[place];
+        if (entry) {
+            *watch_of(entry) = (struct watch){0};
+            wall_roster[place] |= WALL_ALERT;
+        }
+    }
     look_begin();
     dormant_begin();
     /* With slack, the kernel would wake us together with the host's own timers. */
@@ -75,12 +72,12 @@ uint64_t rounds_due(void)
 /* The alert is taken off before the look, so that one which is raised meanwhile is not lost. */
 static void visit(uint32_t place, uintptr_t entry)
 {
-    struct watch *watch = &watches[place];
+    struct watch *watch = watch_of(entry);
     bool is_alert = entry & WALL_ALERT;
     unsigned patience = rounds.dormant > MANY_DORMANT ? 2 : DORMANT_AFTER;
     if (is_alert && watch->still + 1 >= patience)
         wall_roster[place] &= ~(uintptr_t)WALL_ALERT;
-    if (!look_at(thread_of(entry), watch, is_alert || rounds.dormant <= FEW_DORMANT))
+    if (!look_at(thread_of(entry), is_alert || rounds.dormant <= FEW_DORMANT))
         return;
     watch->is_dormant = watch->still >= patience;
     if (watch->is_dormant)
@@ -96,8 +93,9 @@ static bool sweep(uint32_t end)
     for (uint32_t place = 0; place < end; place++) {
         uintptr_t entry = wall_roster[place];
         uint64_t cpu = 0;
-        if (!entry || entry & WALL_ALERT || !clock_cpu(clock_of_thread(watches[place].tid), &cpu) ||
-            cpu == watches[place].cpu)
+        if (!entry || entry & WALL_ALERT || watch_of(entry)->is_gone)
+            continue;
+        if (clock_cpu(clock_of_thread(watch_of(entry)->tid), &cpu) && cpu == watch_of(entry)->cpu)
             continue;
         visit(place, entry);
         any = true;
@@ -108,7 +106,7 @@ static bool sweep(uint32_t end)
 static bool any_is_alive(void)
 {
     for (uint32_t place = 0; place < wall_roster_end; place++)
-        if (wall_roster[place] && !watches[place].is_gone)
+        if (wall_roster[place] && !watch_of(wall_roster[place])->is_gone)
             return true;
     return false;
 }

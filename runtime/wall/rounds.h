@@ -4,9 +4,6 @@
 
 #include "runtime/sigsafe/common.h"
 
-/* Once, if the wall clock is asked for. Returns false if there is no memory. */
-bool rounds_prepare(void);
-
 /* These bracket the life of a helper. */
 void rounds_begin(void);
 void rounds_end(void);

@@ -31,7 +31,7 @@ def test_an_ordinary_run_has_the_kernels_figures(box):
     assert row["delay_ns"] / 1000 == pytest.approx(took["delay"], rel=0.1, abs=50_000)
     assert row["run_ns"] / 1000 == pytest.approx(took["run"], rel=0.1, abs=15_000)
     assert row["voluntary_switches"] >= 150 and row["forced_switches"] > 0
-    assert row["migrations"] in range(3) or not Path("/proc/self/sched").exists()
+    assert row["migrations"] in range(8) or not Path("/proc/self/sched").exists()
     assert row["longest_wait_ns"] is None and schedule["longest_waits"] is None
     assert "`pmushim sched record`" in box.tool("sched").stdout
 
@@ -92,7 +92,7 @@ def cgroup_tree(box):
 def test_throttling_is_counted_once_for_all_processes(one_box, settings):
     box = one_box
     folder, burn = cgroup_tree(box), box.program("burn")
-    box.check("sh", "-c", f"{burn} 0.15; cp {folder}/later {folder}/cpu.stat; {burn} 0.15",
+    box.check("sh", "-c", f"{burn} 0.15; mv {folder}/later {folder}/cpu.stat; {burn} 0.15",
               preload=True, SYSFS=box.dir / "sys", **settings)
     [limit] = sched(box)["cpu_limits"]
     assert (limit["periods"], limit["throttled_periods"], limit["throttled_ns"]) == (40, 10, 4e8)

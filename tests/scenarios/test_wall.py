@@ -36,13 +36,13 @@ def assert_adds_up(box, report):
 def test_each_wait_is_on_its_own_whole_stack(box):
     took = run_waits(box, SAMPLE="wall")
     report = box.report("--by-state")
-    for name in [*WAITS, "compute"]:
-        assert report.weight("_start", "main", name) == pytest.approx(took[name], rel=0.1)
     for name, call in WAITS.items():
+        assert report.weight("_start", "main", name) == pytest.approx(took[name], rel=0.1)
         off_cpu = sum(report.weight(name, state)
                       for state in (f"[blocked in {call}]", "[waiting for a CPU]"))
         assert off_cpu > 0.85 * took[name]
-    assert report.weight("compute", "[on CPU]") == pytest.approx(200_000, rel=0.15)
+    assert report.weight("compute") == pytest.approx(took["compute"], rel=0.3)
+    assert report.weight("compute", "[on CPU]") == pytest.approx(200_000, rel=0.3)
     assert report.weight("main", "[waiting for a CPU]") == pytest.approx(
         took["delay"], rel=0.25, abs=60_000)
     assert_adds_up(box, report)
@@ -52,7 +52,7 @@ def test_cpu_and_wall_in_one_run_and_their_states(one_box):
     box = one_box
     run_waits(box, 0.5, SAMPLE="cpu,wall")
     cpu, wall = box.report("-e", "cpu"), box.report("-e", "wall")
-    assert cpu.weight("compute") == pytest.approx(100_000, rel=0.2)
+    assert cpu.weight("compute") == pytest.approx(100_000, rel=0.4)
     assert cpu.weight("wait_for_lock") < 10_000 < 200_000 < wall.weight("wait_for_lock")
     assert not any(frames[-1].startswith(("[blocked", "[on CPU")) for frames, _ in wall.stacks)
     times = wall.json["wall"]

@@ -37,7 +37,19 @@ enum wall_state { WALL_ON_CPU, WALL_WAITING, WALL_BLOCKED, WALL_STATES };
 
 enum { WALL_MAX_FRAMES = 1 + SETTINGS_MAX_STACK + 1 + REGION_MAX_MARKS };
 
+/* Only the helper thread touches this. All zero before its first look. */
+struct watch {
+    uint64_t serial;
+    int tid;
+    uint64_t cpu;   /* its clock at the last look */
+    unsigned still; /* looks in a row at which it had not run */
+    int held[TASK_LASTING_FILES];
+    bool is_dormant;
+    bool is_gone; /* it has exited behind libc's back */
+};
+
 struct wall_account {
+    struct watch watch;
     bool is_open;
     uint64_t serial; /* differs for each thread that has had this account */
     const void *routine;

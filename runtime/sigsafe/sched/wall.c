@@ -9,9 +9,8 @@
 #include "runtime/sigsafe/store/store.h"
 
 enum {
-    BRIEF_RUN_NS = 500000, /* a thread that has run less than this was hardly preempted */
-    LARGE_ROSTER = 1 << 16,
-    SMALL_ROSTER = 1 << 10,
+    BRIEF_RUN_NS = 500000, /* turns shorter than this hardly end by force */
+    ROSTER_SIZE = 1 << 15, /* with the usual limit on mappings, no process has more threads */
     LEAST_WEIGHT_NS = 1000,
     /* In periods between looks: */
     FEW = 4,
@@ -20,20 +19,18 @@ enum {
 
 _Atomic uintptr_t *wall_roster;
 _Atomic uint32_t wall_roster_end;
-uint32_t wall_roster_size;
 atomic_bool wall_is_watched;
 
 bool wall_prepare(void)
 {
-    wall_roster_size = memory_is_limited() ? SMALL_ROSTER : LARGE_ROSTER;
-    wall_roster = memory_map(wall_roster_size * sizeof *wall_roster);
+    wall_roster = memory_map(ROSTER_SIZE * sizeof *wall_roster);
     return wall_roster;
 }
 
 static void alert(const struct thread *thread)
 {
     uint32_t place = thread->stream.id;
-    if (place >= wall_roster_size)
+    if (place >= ROSTER_SIZE)
         return;
     if (!(wall_roster[place] & WALL_ALERT))
         wall_roster[place] = (uintptr_t)thread | WALL_ALERT;
@@ -175,9 +172,9 @@ static int64_t advance(struct wall_account *account, const struct wall_clocks *c
 static void pay_waiting(struct thread *thread, uint64_t turns, bool at_once)
 {
     struct wall_account *account = &thread->wall;
-    bool was_woken =
-        (account->is_asleep && turns <= 1) ||
-        (account->blocked_cpu && account->last.cpu - account->blocked_cpu < BRIEF_RUN_NS);
+    bool was_woken = (account->is_asleep && turns <= 1) ||
+                     (account->blocked_cpu &&
+                      account->last.cpu - account->blocked_cpu < BRIEF_RUN_NS * MAX(turns, 1));
     if (was_woken || account->is_sampled || at_once)
         pay(thread, WALL_WAITING,
             was_woken || !account->running_depth ? STACK_BLOCKED : STACK_RUNNING,

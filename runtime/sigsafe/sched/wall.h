@@ -11,7 +11,6 @@
  * or 0. It is compact, so that a round need not touch the threads that it passes over. */
 enum { WALL_ALERT = 1 };
 extern _Atomic uintptr_t *wall_roster;
-extern uint32_t wall_roster_size;
 extern _Atomic uint32_t wall_roster_end;
 
 /* Whether a helper thread is looking. */
