@@ -123,7 +123,7 @@ static void add_sighting(struct code_file *file, uint64_t now)
     file->unread[file->unread_count - 1].size = (uint64_t)file->status.st_size;
 }
 
-static void look(struct code_file *file, struct stream *stream, uint64_t now)
+static void look(struct code_file *file, uint64_t now)
 {
     struct stat status = {0};
     bool is_new_profile = file->epoch != store_epoch();
@@ -140,13 +140,9 @@ static void look(struct code_file *file, struct stream *stream, uint64_t now)
     }
     file->status = status;
     file->epoch = store_epoch();
-    if (is_own(&status)) {
+    file->is_refused = !is_own(&status);
+    if (!file->is_refused)
         add_sighting(file, now);
-    } else if (!file->is_refused) {
-        file->is_refused = true;
-        code_record_problem(stream, file->path,
-                            " was not read: it is a link, or another user's; remove it");
-    }
 }
 
 void code_file_pass_over_present(struct code_file *file)
@@ -164,7 +160,11 @@ void code_file_pass_over_present(struct code_file *file)
 void code_file_follow(struct code_file *file, struct stream *stream, uint64_t now)
 {
     struct copying copying = {file, stream, .pieces = PIECES_FOR_A_SAMPLE};
-    look(file, stream, now);
+    look(file, now);
+    if (file->is_refused && !file->is_reported)
+        code_record_problem(stream, file->path,
+                            " was not read: it is a link, or another user's; remove it");
+    file->is_reported = file->is_refused;
     if (!file->unread_count || now - file->last_read < READ_EVERY_NS)
         return;
     apart_run(open_and_copy, &copying);
@@ -175,7 +175,7 @@ void code_file_follow(struct code_file *file, struct stream *stream, uint64_t no
 void code_file_flush(struct code_file *file, struct stream *stream, uint64_t now, bool is_last)
 {
     struct copying copying = {file, stream, .pieces = SIZE_MAX, .is_last = is_last};
-    look(file, stream, now);
+    look(file, now);
     if (is_last && !file->unread_count && !file->is_refused &&
         file->place.offset < (uint64_t)file->status.st_size)
         add_sighting(file, now);

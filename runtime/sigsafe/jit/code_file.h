@@ -24,7 +24,7 @@ struct code_file {
     struct stat status;             /* at the last look */
     struct code_place start, place; /* what lies before start is an earlier process's */
     uint32_t epoch;                 /* of the profile that has the names up to place */
-    bool is_refused;
+    bool is_refused, is_reported;
     uint64_t last_read;
     /* A perf map has no times. The sizes that it was seen to have, and when, stand in for them. */
     struct sighting {
