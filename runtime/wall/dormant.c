@@ -4,7 +4,7 @@
 
 enum {
     /* For each thread, the kernel takes some 50 ns to add up the clocks, and 700 ns to tell one. */
-    CHECK_SPACING_NS = 25000,
+    CHECK_SPACING_NS = 40000,
     SWEEP_SPACING_NS = 100000,
     LEAST_RUN_NS = 4000, /* our own clock moves by less between two readings */
 };
@@ -49,7 +49,7 @@ bool dormant_check(size_t threads)
     uint64_t now = clock_monotonic();
     if (now < dormant.next_check)
         return false;
-    dormant.next_check = now + dormant_spacing(threads);
+    dormant.next_check = now + dormant_spacing(threads) * 3 / 4; /* the rounds are uneven */
     compare_clocks();
     if (!dormant.is_stirred)
         dormant.quiet_until = now;

@@ -13,11 +13,12 @@ enum {
      * with their number. */
     DORMANT_LOOKS = 8,
     MANY_DORMANT = 32,
-    FEW_DORMANT = 4, /* so few are looked at as thoroughly as the others */
+    MANY_DORMANT_SPACING_NS = 2500000, /* between two looks, when there are more than that */
+    FEW_DORMANT = 4,                   /* so few are looked at as thoroughly as the others */
     /* Unless the user chose the rate, the helper rests so much longer than it works. */
     REST_FACTOR = 19,
     LONGEST_REST = 8,         /* periods */
-    IDLE_REST = 3,            /* periods, while many threads are dormant and no other is there */
+    IDLE_REST = 8,            /* periods, while many threads are dormant and no other is there */
     FIRST_PERIOD_NS = 250000, /* it grows from this, so that a short process is seen too */
     MOST_KEPT = 32,           /* threads whose files stay open in the host */
 };
@@ -26,6 +27,7 @@ static struct {
     uint32_t turn; /* the place from which dormant threads are next looked at */
     size_t dormant;
     uint64_t period, due, random;
+    uint64_t turn_time;        /* the dormant threads have had their looks up to this time */
     uint64_t cost, cpu, count; /* of one; and the clock, and how many, since that was last noted */
 } rounds;
 
@@ -133,11 +135,22 @@ static void schedule(bool is_any_alert)
     rounds.due = clock_monotonic() + period * 3 / 4 + (rounds.random >> 24) % (period / 2 + 1);
 }
 
+static size_t dormant_share(void)
+{
+    uint64_t share = minus_or_zero(rounds.due, rounds.turn_time) / MANY_DORMANT_SPACING_NS;
+    if (rounds.dormant <= MANY_DORMANT) {
+        rounds.turn_time = rounds.due;
+        return DORMANT_LOOKS;
+    }
+    rounds.turn_time += share * MANY_DORMANT_SPACING_NS;
+    return share;
+}
+
 bool rounds_make_one(void)
 {
     uint32_t end = plan.ended || plan.paused ? 0 : wall_roster_end;
     uint32_t place = rounds.turn;
-    size_t dormant = 0;
+    size_t share = dormant_share(), dormant = 0;
     bool is_any_alert = false;
     for (uint32_t left = end; left; left--, place++) {
         place = place < end ? place : 0;
@@ -145,7 +158,7 @@ bool rounds_make_one(void)
         if (entry & WALL_ALERT) {
             is_any_alert = true;
             visit(place, entry);
-        } else if (entry && ++dormant <= DORMANT_LOOKS) {
+        } else if (entry && ++dormant <= share) {
             visit(place, entry);
             rounds.turn = place + 1;
         }

@@ -36,7 +36,7 @@ FRAME void bottom(void)
     ucontext_t context;
     expected_depth = (size_t)backtrace(expected, ROOM);
     getcontext(&context);
-    struct unwind_request request = {&context.uc_mcontext, host.stack, false, depth_limit};
+    struct unwind_request request = {&context.uc_mcontext, host.stack, false, depth_limit, NULL};
     found_depth = unwind(&request, found);
 }
 
@@ -170,7 +170,7 @@ static void survives_wild_registers(void **state)
         for (size_t word = 0; word < ARCH_REGISTERS + 3; word++)
             ((uintptr_t *)(void *)&context)[word] = wild_word(page, size);
         size_t depth =
-            unwind(&(struct unwind_request){&context, host.stack, i % 4 == 0, 64}, found);
+            unwind(&(struct unwind_request){&context, host.stack, i % 4 == 0, 64, NULL}, found);
         assert_in_range(depth, 1, 65);
         cut += found[depth - 1] < MARK_KERNEL;
         frames += depth;
