@@ -4,12 +4,16 @@
 #include "report/model/seam.h"
 #include "report/model/store.h"
 
+enum { BATCH = 64 };
+
 struct loader {
     struct model *model;
     VEC(uint32_t) latest;  /* for each node and event, 1 + its latest tally */
     size_t events;         /* the stride of latest */
     struct map in_regions; /* a place in latest and a region to a place in ... */
     VEC(uint32_t) latest_in_region;
+    struct tally batch[BATCH]; /* samples that are yet to be added */
+    size_t batched;
 };
 
 static uint32_t add_thread(void *context, const struct thread *thread)
@@ -78,6 +82,19 @@ static void add_tally(struct loader *loader, const struct tally *sample)
     *latest = (uint32_t)model->tallies.count;
 }
 
+/* In a large tree, each sample misses the cache twice. Those of a batch do so side by side. */
+static void add_batch(struct loader *loader)
+{
+    for (size_t i = 0; i < loader->batched; i++) {
+        uint32_t latest = *latest_of(loader, &loader->batch[i]);
+        if (loader->model->tallies.at)
+            __builtin_prefetch(&loader->model->tallies.at[latest - (latest != 0)]);
+    }
+    for (size_t i = 0; i < loader->batched; i++)
+        add_tally(loader, &loader->batch[i]);
+    loader->batched = 0;
+}
+
 static void add_sample(void *context, const struct tally *sample, uint64_t time)
 {
     struct loader *loader = context;
@@ -89,7 +106,9 @@ static void add_sample(void *context, const struct tally *sample, uint64_t time)
     if (time > thread->ended && !(thread->flags & THREAD_FINAL))
         thread->ended = time;
     if (!loader->model->filter.counters_only)
-        add_tally(loader, sample);
+        loader->batch[loader->batched++] = *sample;
+    if (loader->batched == BATCH)
+        add_batch(loader);
 }
 
 const char *stand_in_name(enum thread_kind kind)
@@ -241,6 +260,7 @@ static void add_threads(struct loader *loader, uint32_t index)
 
     process->first_thread = (uint32_t)model->threads.count;
     walk_process(model, index, &sink);
+    add_batch(loader);
     VEC_EACH (later, &process->store->later) {
         usage_add(&sum.usage, &(*later)->header.usage);
         usage_add(&sum.overflow.usage, &(*later)->header.overflow.usage);

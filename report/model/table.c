@@ -5,6 +5,8 @@
 /* Sums are made on the model's own nodes. Merging those into calls first would take more time and
  * memory than all the rest of a report. */
 
+enum { AHEAD = 16 }; /* tallies, whose nodes are fetched into the cache */
+
 /* A node in the part of the tree that one owner's tallies of one event reach. */
 struct link {
     uint32_t first_child;  /* or 0 */
@@ -148,6 +150,19 @@ static void find_stretches(struct summing *summing, unsigned keys)
     VEC_SORT(&summing->stretches, by_owner);
 }
 
+static void link_stretch(struct summing *summing, const struct stretch *stretch)
+{
+    const struct model *model = summing->model;
+
+    for (size_t i = stretch->first; i < stretch->end; i++) {
+        uint32_t later = calls_tally(model, i + AHEAD < stretch->end ? i + AHEAD : i)->node;
+        __builtin_prefetch(&summing->links[later]);
+        __builtin_prefetch(&model->nodes.at[later]);
+        if (calls_tally(model, i)->event == summing->event)
+            link_tally(summing, calls_tally(model, i));
+    }
+}
+
 static void sum_owner(struct summing *summing, const struct stretch *first,
                       const struct stretch *end)
 {
@@ -156,9 +171,7 @@ static void sum_owner(struct summing *summing, const struct stretch *first,
     summing->owner = first->owner;
     for (summing->event = 0; summing->event < model->events.count; summing->event++) {
         for (const struct stretch *stretch = first; stretch < end; stretch++)
-            for (size_t i = stretch->first; i < stretch->end; i++)
-                if (calls_tally(model, i)->event == summing->event)
-                    link_tally(summing, calls_tally(model, i));
+            link_stretch(summing, stretch);
         walk_links(summing);
     }
 }
