@@ -36,22 +36,30 @@ static bool are_arguments(const long *count, const long *end)
     return true;
 }
 
-/* musl tells nobody, but the kernel's random bytes lie just above its vectors. */
+static long *vectors_end(void)
+{
+    return as_pointer(align_down(getauxval(AT_RANDOM), sizeof(long)));
+}
+
+/* musl tells nobody, and an old glibc's loader that is run as a command tells a stale place. */
 static long *search_first_stack(void)
 {
-    static long no_arguments[3];
-    long *end = as_pointer(align_down(getauxval(AT_RANDOM), sizeof(long)));
+    long *end = vectors_end();
     for (long *word = end - 1; end && (void *)word > __builtin_frame_address(0); word--)
         if (are_arguments(word, end))
             return word;
-    return no_arguments;
+    return NULL;
 }
 
 long *libc_first_stack(void)
 {
     static long *found;
+    static long no_arguments[3];
+    long *told = &glibc_first_stack ? glibc_first_stack : NULL;
     if (!found)
-        found = &glibc_first_stack ? glibc_first_stack : search_first_stack();
+        found = told && are_arguments(told, vectors_end()) ? told : search_first_stack();
+    if (!found)
+        found = told ? told : no_arguments;
     return found;
 }
 

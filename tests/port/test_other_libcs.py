@@ -5,6 +5,7 @@ import pytest
 import hosts
 import test_regions as regions
 import test_true_numbers as numbers
+import test_wall as wall
 from harness import MODES
 from platforms import PLATFORMS, case, skip_if_lacking
 from test_hosts import DESCRIPTOR_HOSTS, NAMED_EVENTS, run
@@ -45,6 +46,7 @@ SCENARIOS = {
     "deep": (numbers.test_deep_stack_is_whole_when_allowed_and_marked_when_cut, ["denied"]),
     "handler": (numbers.test_stack_runs_through_the_hosts_signal_handler, ["root", "denied"]),
     "regions": (regions.test_counts_match_known_loops, ["root", "denied"]),
+    "wall": (wall.test_cpu_and_wall_in_one_run_and_their_states, ["denied"]),
     "dl_reuse": (numbers.test_unloaded_library_keeps_its_own_time, ["denied"]),
 } | {host: (numbers.test_process_that_exits_is_complete, ["denied"], host)
      for host in ("exit_raw", "main_exit", "end_while_busy", "exec_failed")}
@@ -72,3 +74,13 @@ def test_stacks_run_through_libc(box_on, platform, mode):
     assert sum(whole) > 0.97 * report.sampled_us
     assert report.weight("work", "format_and_sort", "compare") == report.weight("compare")
     assert report.weight("format_and_sort", "asprintf") > 0.1 * report.sampled_us
+
+
+@pytest.mark.parametrize("platform", [case("bundle-old-glibc"), case("bundle-musl")])
+def test_loader_run_as_a_command(box_on, platform):
+    box = box_on(platform, "denied")
+    loader = box.check("patchelf", "--print-interpreter", box.program("burn")).stdout.strip()
+    box.check(loader, box.program("burn"), 0.1, preload=True)
+    report = box.report()
+    assert report.processes[0]["command"] == "burn"
+    assert report.weight("main", "burn_cpu") > 70_000

@@ -16,7 +16,7 @@ enum rule_kind {
 };
 
 /* A base is a register of the frame, or one of these. */
-enum { BASE_CALLER_SP = ARCH_REGISTERS, BASE_UNKNOWN };
+enum { BASE_CALLER_SP = ARCH_REGISTERS, BASE_UNKNOWN, BASE_PC = UINT16_MAX };
 
 /* The value base + offset, or the word at that address. */
 struct place {

@@ -230,7 +230,10 @@ static void try_step(struct trial *trial, struct rule *rule)
     unw_word_t sp = caller_value(&cursor, ARCH_SP);
     rule->sp = place_of(trial, sp, 0);
     rule->lowest = rule->sp.load ? untag(sp).offset : 0;
-    rule->pc = place_of(trial, caller_value(&cursor, UNW_REG_IP), sp);
+    unw_word_t pc = caller_value(&cursor, UNW_REG_IP);
+    rule->pc = place_of(trial, pc, sp);
+    if (range_holds(trial->module->range, pc, 1)) /* an old glibc's lock stubs are jumped to */
+        rule->pc = (struct place){.base = BASE_PC, .offset = (int32_t)(pc - trial->address)};
     rule->fp = place_of(trial, caller_value(&cursor, ARCH_FP), sp);
     rule->aux = place_of(trial, caller_value(&cursor, ARCH_AUX), sp);
     classify(rule);

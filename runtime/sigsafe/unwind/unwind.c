@@ -107,6 +107,8 @@ static int evaluate(struct walk *walk, struct place place, uintptr_t caller_sp, 
 {
     if (place.base == BASE_CALLER_SP)
         *value = caller_sp;
+    else if (place.base == BASE_PC)
+        *value = walk->pc;
     else if (place.base == ARCH_SP)
         *value = walk->sp;
     else if (place.base == ARCH_FP)
@@ -222,7 +224,11 @@ static int step_frame_pointer(struct walk *walk)
 static bool step_in_musl(struct walk *walk, int *outcome)
 {
     struct rule scratch;
-    uintptr_t next = walk->context ? walk->pc : walk->pc + 1;
+    /* A sleeper's first pc, like a caller's, lies one byte back; a signal frame's does not. */
+    bool is_exact =
+        walk->context &&
+        (!walk->copy || range_holds(walk->readable, (uintptr_t)walk->context - walk->shift, 1));
+    uintptr_t next = is_exact ? walk->pc : walk->pc + 1;
     const struct rule *rule = rule_cache_find(next | RULE_FROM_CODE, &scratch);
     /* A caller with no frame: more likely, the call never returns, and another function follows. */
     bool is_doubtful = !walk->context && rule->sp.base == ARCH_SP && rule->sp.offset == WORD;
