@@ -29,8 +29,9 @@ bool lock_try(struct lock *lock)
 
 static bool take(struct lock *lock, bool gives_way)
 {
-    /* Waits are timed, because a seccomp filter may forbid the holder to wake us. */
-    static const struct timespec patience = {.tv_nsec = 2 * NS_PER_MS};
+    /* Waits are timed, because a seccomp filter may forbid the holder to wake us. They grow, or a
+     * crowd of waiters would use up the CPU that the holder needs. */
+    struct timespec patience = {.tv_nsec = 2 * NS_PER_MS};
     if (lock_try(lock))
         return true;
     if (lock_is_mine(lock))
@@ -39,6 +40,7 @@ static bool take(struct lock *lock, bool gives_way)
         if (gives_way && lock->closed)
             return false;
         sys_call(SYS_futex, &lock->state, FUTEX_WAIT_PRIVATE, CONTENDED, &patience);
+        patience.tv_nsec = MIN(2 * patience.tv_nsec, (long)NS_PER_SECOND - 1);
     }
     atomic_store_explicit(&lock->holder, lock_self(), memory_order_relaxed);
     return true;
