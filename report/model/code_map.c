@@ -49,12 +49,10 @@ static void index_entry(struct code_map *map, uint32_t index)
 
     while (level < LEVELS - 1 && (code->size - 1) >> (SMALLEST_CELL_BITS + level * LEVEL_STEP_BITS))
         level++;
-    uint64_t first = cell_of(code->start, level),
-             last = cell_of(code->start + code->size - 1, level);
     map->levels |= 1U << level;
-    link_entry(map, first, index);
-    if (last != first)
-        link_entry(map, last, index);
+    for (uint64_t cell = cell_of(code->start, level);
+         cell <= cell_of(code->start + code->size - 1, level); cell += 1 << LEVEL_BITS)
+        link_entry(map, cell, index);
 }
 
 static int by_time(const void *left, const void *right)

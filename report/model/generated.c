@@ -7,8 +7,8 @@
 
 enum { NS_PER_US = 1000, MOST_ANCESTORS = 256 };
 
-/* An address that has had several names gets a location for each, at this distance. */
-#define NEXT_USE (UINT64_C(1) << 56 | 1)
+/* An address that has had several names gets a location for each, at some multiple of this. */
+#define NEXT_USE (UINT64_C(1) << 48 | 1)
 
 /* The generated code of one process image. */
 struct code_space {
@@ -24,6 +24,7 @@ struct code_use {
     uint64_t address, start, size;
     const char *name;
     bool is_entered; /* a trampoline, together with the frame that it called */
+    uint64_t key;    /* the address of its location */
 };
 
 struct renewal {
@@ -92,16 +93,17 @@ static struct code_found find(struct code_space *space, uint64_t address, uint64
 /* Returns the address of the location that stands for this. */
 static uint64_t key_of(struct generated *generated, struct code_use use)
 {
-    for (uint64_t key = use.address;; key += NEXT_USE) {
-        uint32_t index = map_intern(&generated->by_address, key, (uint32_t)generated->uses.count);
-        if (index == generated->uses.count)
-            VEC_PUSH(&generated->uses, use);
+    uint64_t meaning[] = {use.address, (uintptr_t)use.name, use.is_entered};
+    uint32_t index = pool_number(&generated->by_meaning, meaning, sizeof meaning);
 
-        const struct code_use *known = &generated->uses.at[index];
-        if (known->address == use.address && known->name == use.name &&
-            known->is_entered == use.is_entered)
-            return key;
+    if (index == generated->uses.count) {
+        use.key = use.address;
+        for (uint64_t step = index + 1;
+             map_intern(&generated->by_address, use.key, index) != index;)
+            use.key += NEXT_USE * step++;
+        VEC_PUSH(&generated->uses, use);
     }
+    return generated->uses.at[index].key;
 }
 
 static struct code_use use_at(const struct generated *generated, uint64_t key)
@@ -122,8 +124,10 @@ static uint64_t locate(struct generated_walk *walk, struct code_use use, uint64_
 
     struct code_found found = find(space, use.address, time);
     *until = found.until < *until ? found.until : *until;
-    return key_of(generated, (struct code_use){use.address, found.start, found.size, found.name,
-                                               use.is_entered});
+    use.start = found.start;
+    use.size = found.size;
+    use.name = found.name;
+    return key_of(generated, use);
 }
 
 /* All that a trampoline does is to call the interpreter, so that frame is merged into it: the time
@@ -251,6 +255,7 @@ void generated_free(struct generated *generated)
     }
     free(generated->spaces.at);
     free(generated->uses.at);
+    pool_free(&generated->by_meaning);
     map_free(&generated->by_image);
     map_free(&generated->by_address);
 }

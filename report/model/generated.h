@@ -10,6 +10,7 @@
 /* All zeroes is an empty one. */
 struct generated {
     struct map by_image, by_address;
+    struct pool by_meaning;
     VEC(struct code_space *) spaces;
     VEC(struct code_use) uses;
     size_t entries;

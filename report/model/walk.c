@@ -198,7 +198,8 @@ struct walk *walk_open(struct model *model, uint32_t process, const struct walk_
     *walk =
         (struct walk){.model = model,
                       .sink = sink,
-                      .generated = {model, &model->processes.at[process].store->profile->header},
+                      .generated = {.model = model,
+                                    .header = &model->processes.at[process].store->profile->header},
                       .origin = model->processes.at[process].started,
                       .process_index = process,
                       .state = STATE_ON_CPU,

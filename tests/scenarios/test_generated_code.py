@@ -80,14 +80,14 @@ def test_each_window_has_the_names(one_box):
 
 def test_in_a_pid_namespace_with_its_own_tmp(root_box):
     under = [harness.need("unshare"), "--pid", "--fork", "--mount"]
-    if root_box.run(*under, "true").status:
-        pytest.skip("namespaces are not allowed")
+    if root_box.run(*under, "mount", "-t", "tmpfs", "none", "/mnt").status:
+        pytest.skip("namespaces or mounts are not allowed")
     # The new /tmp hides the test's own folders, so they are bound into it.
     script = """mount -t tmpfs none /mnt && for each in "$1" "$2"; do
                     mkdir -p "/mnt/${each#/tmp/}" && mount --bind "$each" "/mnt/${each#/tmp/}"
                 done && mount --rbind /mnt /tmp && shift 2 && exec "$@" """
-    result = root_box.profile(root_box.program("own_jit"), "map", "work", "run", BURN,
-                              under=[*under, "sh", "-c", script, "sh", root_box.stage, root_box.dir])
+    under += ["sh", "-c", script, "sh", root_box.stage, root_box.dir]
+    result = root_box.profile(root_box.program("own_jit"), "map", "work", "run", BURN, under=under)
     assert result.stdout == "1\n", result.stderr
     assert named(root_box.report(), "work") > LEAST
 

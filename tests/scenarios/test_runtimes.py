@@ -1,5 +1,6 @@
 """node, Java and Python show their own functions, in stacks that reach the root."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -31,6 +32,11 @@ def python_of():
         yield fetch
 
 
+def node():
+    """V8 gives an inlined function no name of its own."""
+    return [harness.need("node"), "--no-turbo-inlining"]
+
+
 def record(box, *command, status=0, **options):
     """Returns the output and the report. Nothing but the profile may be left behind."""
     before = set(box.dir.iterdir())
@@ -59,7 +65,7 @@ PYTHON = r";py::main:\S+?chain.py;.*py::outer:\S+?chain.py;.*py::hot:[^;]+"
 
 
 def test_node(box):
-    command = [harness.need("node"), box.copy(SOURCES / "chain.js"), 0.6]
+    command = [*node(), box.copy(SOURCES / "chain.js"), 0.6]
     output, report = record(box, *command)
     assert output == box.check(*command[:-1], 0).stdout
     assert seconds_in(report, JAVASCRIPT) > 0.3
@@ -67,9 +73,17 @@ def test_node(box):
     assert_whole(report)
 
 
+@pytest.mark.parametrize("tier", ["--opt", "--no-opt"])
+def test_short_javascript_functions_keep_their_callers(one_box, tier):
+    _, report = record(one_box, *node(), tier, one_box.copy(SOURCES / "tiny_calls.js"))
+    whole = seconds_in(report, "JS:four [^;]+;JS:three [^;]+;JS:two [^;]+;JS:one ")
+    assert whole > 0.8 * seconds_in(report, "JS:one ") > 0
+
+
 def test_node_under_npm_with_options_of_its_own(one_box):
     one_box.copy(SOURCES / "chain.js")
-    one_box.write("package.json", '{"scripts": {"go": "NODE_OPTIONS=--no-warnings node chain.js"}}')
+    script = f"NODE_OPTIONS=--no-warnings {' '.join(node())} chain.js"
+    one_box.write("package.json", json.dumps({"scripts": {"go": script}}))
     _, report = record(one_box, harness.need("npm"), "run", "--no-update-notifier", "--cache",
                        one_box.tmp, "go", 0.6)
     assert seconds_in(report, JAVASCRIPT) > 0.3
@@ -77,13 +91,13 @@ def test_node_under_npm_with_options_of_its_own(one_box):
 
 
 def test_node_that_is_killed(one_box):
-    _, report = record(one_box, harness.need("node"), one_box.copy(SOURCES / "chain.js"), 0.6,
+    _, report = record(one_box, *node(), one_box.copy(SOURCES / "chain.js"), 0.6,
                        "SIGKILL", status=137)
     assert seconds_in(report, JAVASCRIPT) > 0.3
 
 
 def test_nodes_own_jitdump(one_box):
-    one_box.profile(harness.need("node"), "--perf-prof", "--interpreted-frames-native-stack",
+    one_box.profile(*node(), "--perf-prof", "--interpreted-frames-native-stack",
                     one_box.copy(SOURCES / "chain.js"), 0.6)
     [dump] = one_box.dir.glob("jit-*.dump")
     dump.unlink()
@@ -110,7 +124,7 @@ def test_node_runs_when_its_map_is_another_users(user_box):
 
 
 def test_the_report_names_the_missing_flag(one_box, python_of):
-    one_box.profile(harness.need("node"), one_box.copy(SOURCES / "chain.js"), 0.3)
+    one_box.profile(*node(), one_box.copy(SOURCES / "chain.js"), 0.3)
     assert "--perf-basic-prof" in one_box.text()
     one_box.check(one_box.pmushim, "record", "--jit", "read", python_of("3.12"),
                   one_box.copy(SOURCES / "chain.py"), 0.1)
@@ -145,7 +159,8 @@ threading.Thread(target=lambda: print(down(50000))).start()"""
 
 
 def test_debians_python_runs_as_ever(one_box):
-    output, report = record(one_box, harness.need("python3"), one_box.copy(SOURCES / "chain.py"), 0.2)
+    script = one_box.copy(SOURCES / "chain.py")
+    output, report = record(one_box, harness.need("python3"), script, 0.2)
     assert output == "done\n" and rooted_share(report) > 0.97
 
 
@@ -171,7 +186,7 @@ def test_java(box, classes):
     assert_java(report, JAVA_CALLS + ";Chain.step")
 
 
-@pytest.mark.parametrize("flag, rounds", [("-Xint", 8), ("-XX:TieredStopAtLevel=1", 150)])
+@pytest.mark.parametrize("flag, rounds", [("-Xint", 15), ("-XX:TieredStopAtLevel=1", 150)])
 def test_java_needs_only_the_preload(one_box, classes, flag, rounds):
     one_box.check(harness.need("java"), *JAVA, flag, "-cp", classes, "Chain", rounds, preload=True)
     assert_java(one_box.report(), JAVA_CALLS)
@@ -181,5 +196,6 @@ def test_javac(one_box):
     _, report = record(one_box, harness.need("javac"), f"-J{JAVA[0]}", "-d", one_box.tmp,
                        *(one_box.copy(path) for path in SOURCES.glob("*.java")))
     in_javac = seconds_in(report, r"com\.sun\.tools\.javac")
-    assert seconds_in(report, r"JavaMain;.*;com\.sun\.tools\.javac\.Main\.main;") > 0.9 * in_javac > 0
+    under_main = seconds_in(report, r"JavaMain;.*;com\.sun\.tools\.javac\.Main\.main;")
+    assert under_main > 0.9 * in_javac > 0
     assert_whole(report)
