@@ -17,6 +17,10 @@ built_for = $(addprefix $(2)/,$(filter-out $(addprefix %/,$(call lacking,$(1))),
 PORT_PYTEST = PYTHONPATH=tests/scenarios $(PYTEST)
 
 .PHONY: test-dist test-musl old-programs musl-programs
+ifeq ($(shell command -v micromamba),)
+test-dist test-musl:
+	@echo '$@: skipped: no micromamba, which fetches the old glibc and libunwind from conda-forge'
+else
 test-dist:
 	@mk/setup.sh build test port
 	+@$(SUBMAKE) -s test-programs old-programs
@@ -26,6 +30,7 @@ test-musl:
 	@mk/setup.sh build test port
 	+@$(SUBMAKE) -s test-programs musl-programs
 	$(PORT_PYTEST) tests/port -m musl
+endif
 
 old-programs: dist
 	+$(DIST_MAKE) $(call built_for,glibc,$(OLD))

@@ -31,7 +31,7 @@ static void compare_function(const char *name, struct tally *tally)
     struct range code = module_segment_at(module, start, 1, PF_X);
     struct instruction next;
     for (uintptr_t at = start; at < start + symbol->st_size; at += next.size) {
-        struct rule known, read = read_ahead(code, at);
+        struct rule known = {0}, read = read_ahead(code, at);
         assert_true(instruction_read(as_pointer(at), &next) && rule_decode(module, at, &known));
         if (next.opcode == NOP || next.opcode == SHORT_NOP)
             continue; /* padding is never run */
