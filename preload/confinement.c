@@ -1,4 +1,5 @@
 /* The ways for a host to give up rights that we may need. */
+#include <grp.h>
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <stdarg.h>
@@ -95,6 +96,12 @@ long raw_confine(const struct sys_request *call)
     return after_alone(was_watched, raw_pass(call));
 }
 
+long raw_capset(const struct sys_request *call)
+{
+    bool was_watched = step_aside(false);
+    return after_alone(was_watched, raw_pass(call));
+}
+
 /* Shells and make set the user that they already are, which needs no descriptor kept. */
 static bool is_other(uid_t user)
 {
@@ -120,4 +127,14 @@ CONFINING(setuid, (uid_t user), (user), is_other(user))
 CONFINING(seteuid, (uid_t user), (user), is_other(user))
 CONFINING(setreuid, (uid_t real, uid_t user), (real, user), is_other(user))
 CONFINING(setresuid, (uid_t real, uid_t user, uid_t saved), (real, user, saved), is_other(user))
+/* libc makes every thread change its groups, and aborts if a helper lacks the caller's right to. */
+CONFINING(setgid, (gid_t group), (group), false)
+CONFINING(setegid, (gid_t group), (group), false)
+CONFINING(setregid, (gid_t real, gid_t group), (real, group), false)
+CONFINING(setresgid, (gid_t real, gid_t group, gid_t saved), (real, group, saved), false)
+CONFINING(setgroups, (size_t count, const gid_t *groups), (count, groups), false)
+CONFINING(initgroups, (const char *user, gid_t group), (user, group), false)
+/* A helper must not keep the capabilities that the host gives up. */
+EXPORT int capset(void *header, const void *data);
+CONFINING(capset, (void *header, const void *data), (header, data), false)
 /* clang-format on */

@@ -1,4 +1,6 @@
 /* Every way to close a descriptor. Ours move out of the way, or are passed over. */
+#include <dirent.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "preload/raw.h"
@@ -11,6 +13,16 @@ DECLARE_NEXT(close);
 DECLARE_NEXT(dup2);
 DECLARE_NEXT(dup3);
 DECLARE_NEXT(closefrom);
+DECLARE_NEXT(closedir);
+DECLARE_NEXT(fclose);
+DECLARE_NEXT(pclose);
+
+/* Returns once no thread of ours has a copy of what the host has just closed. */
+static long once_closed(long result)
+{
+    apart_await_copies();
+    return result;
+}
 
 static bool is_ours(int fd)
 {
@@ -24,8 +36,7 @@ static long close_by(long (*route)(int), int fd)
         descriptor_closing_standard();
     if (is_ours(fd))
         descriptor_vacate(fd);
-    long result = route(fd);
-    apart_await_copies();
+    long result = once_closed(route(fd));
     if (is_standard)
         descriptor_closed_standard();
     return result;
@@ -70,19 +81,19 @@ static long close_around_ours(unsigned first, unsigned last, unsigned flags)
 
 EXPORT int close_range(unsigned first, unsigned last, int flags)
 {
-    return (int)close_around_ours(first, last, (unsigned)flags);
+    return (int)once_closed(close_around_ours(first, last, (unsigned)flags));
 }
 
 long raw_close_range(const struct sys_request *call)
 {
-    return close_around_ours((unsigned)call->argument[0], (unsigned)call->argument[1],
-                             (unsigned)call->argument[2]);
+    return once_closed(close_around_ours((unsigned)call->argument[0], (unsigned)call->argument[1],
+                                         (unsigned)call->argument[2]));
 }
 
 EXPORT void closefrom(int first)
 {
     int saved_errno = errno;
-    if (close_around_ours((unsigned)MAX(first, 0), ~0U, 0) < 0)
+    if (once_closed(close_around_ours((unsigned)MAX(first, 0), ~0U, 0)) < 0)
         NEXT(closefrom)(first); /* On a kernel before 5.9 this closes ours too, which we notice. */
     errno = saved_errno;
 }
@@ -90,17 +101,32 @@ EXPORT void closefrom(int first)
 EXPORT int dup2(int from, int to)
 {
     descriptor_vacate(to);
-    return NEXT(dup2)(from, to);
+    return (int)once_closed(NEXT(dup2)(from, to));
 }
 
 EXPORT int dup3(int from, int to, int flags)
 {
     descriptor_vacate(to);
-    return NEXT(dup3)(from, to, flags);
+    return (int)once_closed(NEXT(dup3)(from, to, flags));
 }
 
 long raw_dup(const struct sys_request *call)
 {
     descriptor_vacate((int)call->argument[1]);
-    return raw_pass(call);
+    return once_closed(raw_pass(call));
+}
+
+EXPORT int fclose(FILE *stream)
+{
+    return (int)once_closed(NEXT(fclose)(stream));
+}
+
+EXPORT int pclose(FILE *stream)
+{
+    return (int)once_closed(NEXT(pclose)(stream));
+}
+
+EXPORT int closedir(DIR *folder)
+{
+    return (int)once_closed(NEXT(closedir)(folder));
 }

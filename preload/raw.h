@@ -22,5 +22,6 @@ long raw_exit(const struct sys_request *call);
 long raw_prctl(const struct sys_request *call);
 long raw_seccomp(const struct sys_request *call);
 long raw_confine(const struct sys_request *call);
+long raw_capset(const struct sys_request *call);
 
 #endif

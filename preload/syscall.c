@@ -27,6 +27,7 @@ static raw_hook *const hooks[] = {
     [SYS_exit_group] = raw_exit,
     [SYS_prctl] = raw_prctl,
     [SYS_seccomp] = raw_seccomp,
+    [SYS_capset] = raw_capset,
     [SYS_chroot] = raw_confine,
     [SYS_pivot_root] = raw_confine,
     [SYS_unshare] = raw_confine,

@@ -70,7 +70,7 @@ static const struct filter_ban calls[] = {
     ANY(SYS_getcwd),
     ANY(SYS_readlinkat),
     ANY(SYS_fstat),
-    ANY(SYS_pread64),
+    ANY(SYS_sched_getscheduler),
     ANY(SYS_mkdirat),
     ANY(SYS_unlinkat),
     ANY(SYS_fchmod),

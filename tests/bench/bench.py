@@ -111,7 +111,11 @@ def idle():
     show("1,000 idle threads under wall", "% of a core", 100, shares, {}, 2)
 
 
-ROWS = [stall, start, threads, size, roots, report, big_report, memory, idle]
+def regions():
+    print(run(SHIM, BUILD / "tests/bench/regions").stdout, end="")
+
+
+ROWS = [stall, start, threads, size, roots, report, big_report, memory, idle, regions]
 
 with tempfile.TemporaryDirectory(prefix="pmushim-bench-") as folder:
     os.chdir(folder)

@@ -10,7 +10,7 @@ from pathlib import Path
 from measure import (ALONE, GPERFTOOLS, PERF, SHIM, SQLITE, THREADS, elapsed, environment_of, fresh,
                      interleaved, run, show)
 
-ROUNDS = 7
+ROUNDS = 5
 WAYS = {"alone": ALONE, "ours": SHIM,
         "  timer": (SHIM[0], SHIM[1] | {"PMUSHIM_SOURCE": "timer"}),
         "  cpu,wall": (SHIM[0], SHIM[1] | {"PMUSHIM_SAMPLE": "cpu,wall"}),

@@ -87,12 +87,12 @@ def test_not_one_sample_is_lost_at_a_boundary(user_box):
 
 def test_old_windows_are_removed_and_a_kill_loses_nothing(box):
     with phases.running(box, ROTATE="1s", KEEP="1s") as burn:
-        for _ in range(4):
+        for _ in range(5):
             burn("first", 0.02)
             next_window()
         used = burn("second", 0.1)
         burn.host.send_signal(signal.SIGKILL)
-    assert max(windows(box)) - min(windows(box)) <= 2
+    assert max(windows(box)) - min(windows(box)) <= 3
     report = box.report()
     assert not report.processes[0]["complete"] and report.weight("second") > 0
     if report.weight("first"):
@@ -135,7 +135,7 @@ def test_a_worker_of_another_user_removes_its_own_windows(root_box):
     box = root_box
     box.mkdir(box.output).chmod(0o755)
     box.check(box.program("worker_apart"), "user", 6, preload=True, ROTATE="1s", KEEP="1s")
-    assert 0 < len(list(box.tmp.glob("pmushim-65534/*/*/*.pmu"))) <= 3
+    assert 0 < len(list(box.tmp.glob("pmushim-65534/*/*/*.pmu"))) <= 4
     assert "1 process could not write" in box.text()
 
 

@@ -215,8 +215,9 @@ def test_redis_under_load(box, port):  # noqa: F811
         with terminal(box, "top", "-p", server.pid, *LONG_WINDOW) as screen:
             screen.wait("redis-server .* running", "bio_close_file")
             before = cpu_us(server.pid)
-            with box.start(harness.need("redis-benchmark"), "-h", "127.0.0.1", "-p", port, "-l",
-                           "-q", "-t", "lpush,lrange_100", stdout=subprocess.DEVNULL):
+            with box.start("timeout", 300, harness.need("redis-benchmark"), "-h", "127.0.0.1",
+                           "-p", port, "-l", "-q", "-t", "lpush,lrange_100",
+                           stdout=subprocess.DEVNULL):
                 screen.wait(r"^ cpu: [1-9]\.\d+ s", r"context-switches [1-9]")
                 screen.press("/", "processCommand", "Enter")
                 screen.wait(row("processCommand"))

@@ -146,3 +146,9 @@ def test_windows_add_up(one_box):
 def test_a_sleeping_process_is_resumed_and_paused_on_time(one_box):
     one_box.check("sleep", 1.5, preload=True, SAMPLE="wall", DELAY="500ms", DURATION="500ms")
     assert one_box.report().weight() == pytest.approx(500_000, rel=0.4)
+
+
+def test_a_host_may_change_its_groups_with_kept_capabilities(root_box):
+    result = root_box.check("setpriv", "--reuid", 65534, "--regid", 65534, "--clear-groups", "id",
+                            "-g", preload=True, SAMPLE="wall")
+    assert result.stdout == "65534\n"

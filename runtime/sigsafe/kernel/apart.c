@@ -67,10 +67,18 @@ static bool is_permitted(void)
            filter_permits(SYS_REQUEST(SYS_exit)) && filter_permits(LEAVE_TABLE(0));
 }
 
+/* A real-time thread must not wait for one that starts at an ordinary priority. */
+static bool would_fall_behind(void)
+{
+    long policy = sys_call(SYS_sched_getscheduler, 0);
+    return policy > 0 && policy & SCHED_RESET_ON_FORK;
+}
+
 void apart_run(void (*function)(void *), void *argument)
 {
     struct job job = {function, argument, false};
-    if ((apart_host_threads > 1 || apart_is_helper) && !apart_is_private && !is_futile) {
+    if ((apart_host_threads > 1 || apart_is_helper) && !apart_is_private && !is_futile &&
+        !would_fall_behind()) {
         /* Our handler lets some signals in. Here a frame would land on the other thread's stack. */
         signal_set mask = signals_block();
         sys_enter();

@@ -19,6 +19,9 @@ enum {
 
 enum action { WEIGH, REMOVE_OURS, REMOVE_ALL };
 
+/* REMOVE_ALL spares what was written after this: a file may go on long past its window. */
+static uint64_t expiry;
+
 struct kernel_dirent {
     uint64_t inode, offset;
     uint16_t size;
@@ -135,11 +138,13 @@ static bool visit(int run, struct range window, const char *host, enum action ac
         bool is_ours = is_of_host(name, host);
         if (!is_profile(name) || !(is_ours || action == REMOVE_ALL))
             continue;
-        if (is_ours)
-            sys_call(SYS_newfstatat, listing.fd, name, &status, AT_SYMLINK_NOFOLLOW);
+        sys_call(SYS_newfstatat, listing.fd, name, &status, AT_SYMLINK_NOFOLLOW);
+        bool is_recent = action == REMOVE_ALL && (uint64_t)status.st_mtim.tv_sec > expiry;
+        if (is_recent && !(is_ours && ledger_is_above(HIGH_WATER)))
+            continue;
         bool removed = action != WEIGH && !is_in_use(listing.fd, name) &&
                        sys_call(SYS_unlinkat, listing.fd, name, 0) == 0;
-        if (removed || action == WEIGH)
+        if (is_ours && (removed || action == WEIGH))
             *bytes += (uint64_t)status.st_blocks * STAT_BLOCK;
         any |= removed;
     }
@@ -188,6 +193,7 @@ void retention_enforce(int run, const char *host, uint64_t oldest, struct range 
 {
     if (!take_batch(run, 0))
         return;
+    expiry = oldest;
     uint64_t turn = now.start / (now.end - now.start);
     if (ledger_is_above(HIGH_WATER) && turn % (batch.of / CHEAP_TO_WEIGH + 1) == 0)
         recount(run, host);
