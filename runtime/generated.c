@@ -65,8 +65,15 @@ static long make_map(void)
         return fd;
     sys_call(SYS_fchmod, fd, 0600); /* whatever the umask */
     descriptor_close(fd);
-    store_map_name();
     return 0;
+}
+
+static bool has_child_map(void)
+{
+    signal_set mask = signals_block();
+    long error = make_map();
+    signals_restore(mask);
+    return !error;
 }
 
 static bool has_map(void)
@@ -81,9 +88,19 @@ static bool has_map(void)
         text_add(&text, error == -EEXIST ? " is another user's; remove it"
                                          : " cannot be made; give the program a writable /tmp");
         description_store_problem(line);
+    } else {
+        store_map_name();
     }
     signals_restore(mask);
     return !error;
+}
+
+static bool asks_for_v8_log(void)
+{
+    for (char **word = host_first_arguments(); *word; word++)
+        if (strncmp(*word, "--log", 5) == 0 || strncmp(*word, "--prof", 6) == 0)
+            return true;
+    return false;
 }
 
 /* NODE_OPTIONS would not do: scripts replace it, and it may not hold the flags that keep V8 from
@@ -97,7 +114,6 @@ static void enable_node(void)
                                          "--build-snapshot",
                                          "--snapshot-blob",
                                          NULL};
-    static const char *const logs[] = {"--prof", "--log-all", "--log-code", "--logfile", NULL};
     const char *version = v8_version();
     uint64_t major = text_take_number(&version);
     if (major < OLDEST_V8 || is_given("NODE_OPTIONS", rivals) || !has_map())
@@ -107,7 +123,7 @@ static void enable_node(void)
     if (major > 9 || (major == 9 && strncmp(version, ".0.", 3) != 0))
         v8_set_flags("--no-short-builtin-calls");
     /* The sign means a file with no name. Given /dev/null, V8 would log to stdout. */
-    if (!is_given("", logs))
+    if (!asks_for_v8_log())
         v8_set_flags(major < 9 ? "--no-logfile-per-isolate --logfile=&"
                                : "--no-logfile-per-isolate --logfile=+");
 }
@@ -118,7 +134,7 @@ static void enable_python(void)
     char **envp = environment_of_host();
     if (!environment_value(envp, "PYTHONPERFSUPPORT") &&
         !environment_value(envp, "PYTHON_PERF_JIT_SUPPORT") && !is_given("", rivals) && has_map())
-        python_enable();
+        python_enable(has_child_map);
 }
 
 void generated_begin(const struct settings *settings)

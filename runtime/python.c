@@ -2,13 +2,18 @@
  * depth of some thousands. A guard in front of them leaves them out once the stack is deep. */
 #include "runtime/python.h"
 
+#include <fcntl.h>
 #include <string.h>
-#include <wchar.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 
+#include "runtime/sigsafe/jit/jit.h"
+#include "runtime/sigsafe/kernel/sys.h"
 #include "runtime/sigsafe/sample/thread.h"
 #include "runtime/symbol.h"
 
-enum { PYTHON_3_12 = 0x030c0000, PYTHON_3_12_3 = 0x030c0300, SHARE_OF_STACK = 4 };
+enum { PYTHON_3_12 = 0x030c0000, PYTHON_3_12_3 = 0x030c0300, SHARE_OF_STACK = 4, HIGH_FD = 512 };
 
 /* A call takes some 500 bytes. The first releases allowed only 750 of them. */
 #define MOST_STACK (Py_Version < PYTHON_3_12_3 ? 128U << 10 : 768U << 10)
@@ -22,7 +27,12 @@ struct built_in {
 
 IF_PRESENT extern struct built_in *PyImport_Inittab;
 IF_PRESENT extern const unsigned long Py_Version;
-IF_PRESENT void PySys_AddXOption(const wchar_t *option);
+IF_PRESENT int PyUnstable_PerfMapState_Init(void);
+IF_PRESENT void PyUnstable_PerfMapState_Fini(void);
+IF_PRESENT void *PyUnstable_InterpreterFrame_GetCode(void *frame);
+IF_PRESENT ssize_t PyUnstable_Eval_RequestCodeExtraIndex(void (*release)(void *));
+IF_PRESENT int PyUnstable_Code_GetExtra(void *code, ssize_t index, void **extra);
+IF_PRESENT void Py_DecRef(void *object);
 IF_PRESENT int PySys_AddAuditHook(int (*hook)(const char *, void *, void *), void *context);
 IF_PRESENT void *PySys_GetObject(const char *name);
 IF_PRESENT void *PyObject_CallFunction(void *function, const char *format, ...);
@@ -38,12 +48,91 @@ IF_PRESENT void set_evaluator(void *, evaluator *) __asm__("_PyInterpreterState_
 static void *interpreter;
 static evaluator *by_trampoline;
 static bool has_forked;
+static bool (*make_child_map)(void);
+static ssize_t trampoline_slot; /* of a code object's extras */
+static long map_fd;
+static struct stat map_file;
 static void *(*make_posix)(void);
 
 static evaluator guard;
 
-static void put_guard_in_front(void)
+/* Python opens its map at the lowest free number and keeps it, so the low ones are taken meanwhile.
+ */
+static bool open_map_high(void *activate)
 {
+    struct rlimit limit = {0};
+    sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    long high = (long)MIN(limit.rlim_cur / 2, (rlim_t)HIGH_FD);
+    int taken[HIGH_FD];
+    int count = 0;
+    long fd = sys_call(SYS_openat, AT_FDCWD, jit_perf_map_path(), O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    while (fd >= 0 && fd < high && count < HIGH_FD) {
+        taken[count++] = (int)fd;
+        fd = sys_call(SYS_fcntl, fd, F_DUPFD_CLOEXEC, 0);
+    }
+    bool is_open = false;
+    if (fd >= 0) {
+        is_open = sys_call(SYS_fstat, fd, &map_file) == 0 && S_ISREG(map_file.st_mode);
+        sys_call(SYS_close, fd);
+        if (is_open && activate && !PyObject_CallFunction(activate, "s", "perf")) { /* or None */
+            PyErr_Clear();
+            is_open = false;
+        }
+        /* Activating opens it in some releases only. */
+        if (is_open && sys_call(SYS_fcntl, fd, F_GETFD) < 0)
+            is_open = PyUnstable_PerfMapState_Init() == 0;
+    }
+    while (count)
+        sys_call(SYS_close, taken[--count]);
+    map_fd = is_open ? fd : -1;
+    return is_open;
+}
+
+/* The program may have closed the map, and may have a file of its own at that number. */
+static bool may_write_map(void)
+{
+    struct stat file = {0};
+    if (map_fd < 0)
+        return false;
+    if (sys_call(SYS_fstat, map_fd, &file) == -EBADF) {
+        PyUnstable_PerfMapState_Fini();
+        ino_t before = map_file.st_ino;
+        if (open_map_high(NULL) && map_file.st_ino != before)
+            map_fd = -1;
+        return map_fd >= 0;
+    }
+    return file.st_dev == map_file.st_dev && file.st_ino == map_file.st_ino;
+}
+
+static bool has_trampoline(void *frame)
+{
+    void *code = PyUnstable_InterpreterFrame_GetCode(frame);
+    void *trampoline = NULL;
+    PyUnstable_Code_GetExtra(code, trampoline_slot, &trampoline);
+    Py_DecRef(code);
+    return trampoline;
+}
+
+/* Python would print an error if it could not. */
+static bool can_make_code(void)
+{
+    long page =
+        sys_call(SYS_mmap, NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page < 0)
+        return false;
+    bool can = sys_call(SYS_mprotect, page, 1, PROT_READ | PROT_EXEC) == 0;
+    sys_call(SYS_munmap, page, 1);
+    return can;
+}
+
+static void start_trampolines(void)
+{
+    void *activate = PySys_GetObject("activate_stack_trampoline");
+    if (!activate || !can_make_code())
+        return;
+    trampoline_slot = PyUnstable_Eval_RequestCodeExtraIndex(NULL) + 1; /* Python takes the next */
+    if (!open_map_high(activate))
+        set_evaluator(interpreter, plain);
     by_trampoline = get_evaluator(interpreter);
     if (by_trampoline != plain)
         set_evaluator(interpreter, guard);
@@ -53,11 +142,10 @@ static void put_guard_in_front(void)
 static __attribute__((noinline)) void start_again(void)
 {
     has_forked = false;
+    by_trampoline = plain;
     set_evaluator(interpreter, plain);
-    void *activate = PySys_GetObject("activate_stack_trampoline");
-    if (activate && !PyObject_CallFunction(activate, "s", "perf")) /* else it gives None */
-        PyErr_Clear();
-    put_guard_in_front();
+    if (make_child_map())
+        start_trampolines();
 }
 
 static bool is_deep(void)
@@ -84,6 +172,8 @@ static void *guard(void *thread, void *frame, int throws)
     /* Python frees the trampolines as it ends. */
     if (has_forked || !Py_IsInitialized() || is_deep())
         return go_plain(thread, frame, throws);
+    if (by_trampoline == plain || (!has_trampoline(frame) && !may_write_map()))
+        return plain(thread, frame, throws);
     return by_trampoline(thread, frame, throws);
 }
 
@@ -93,7 +183,8 @@ static int on_audit(const char *event, void *arguments, void *unused)
     (void)event, (void)arguments, (void)unused;
     if (!interpreter && Py_IsInitialized()) {
         interpreter = PyInterpreterState_Get();
-        put_guard_in_front();
+        if (get_evaluator(interpreter) == plain)
+            start_trampolines();
     }
     return 0;
 }
@@ -109,18 +200,18 @@ static void *add_hook_and_make_posix(void)
 
 bool python_has_trampolines(void)
 {
-    return &Py_Version && Py_Version >= PYTHON_3_12 && PySys_AddXOption && &PyImport_Inittab &&
-           plain && get_evaluator && set_evaluator;
+    return &Py_Version && Py_Version >= PYTHON_3_12 && PyUnstable_PerfMapState_Init &&
+           PyUnstable_PerfMapState_Fini && PyUnstable_InterpreterFrame_GetCode &&
+           &PyImport_Inittab && plain && get_evaluator && set_evaluator;
 }
 
-/* PYTHONPERFSUPPORT would not do: -I and -E ignore it. */
-void python_enable(void)
+void python_enable(bool (*make_map)(void))
 {
+    make_child_map = make_map;
     for (struct built_in *module = PyImport_Inittab; module->name; module++) {
         if (strcmp(module->name, "posix") == 0) {
             make_posix = module->make;
             module->make = add_hook_and_make_posix;
-            PySys_AddXOption(L"perf");
         }
     }
 }

@@ -7,8 +7,8 @@
 /* Whether the host is linked with such a Python. */
 bool python_has_trampolines(void);
 
-/* Call before the host's main. */
-void python_enable(void);
+/* Call before the host's main, with the map made. A forked child calls make_map for its own. */
+void python_enable(bool (*make_map)(void));
 
 void python_after_fork(void);
 

@@ -158,6 +158,44 @@ threading.Thread(target=lambda: print(down(50000))).start()"""
     assert record(one_box, python_of(version), "-X", "dev", "-c", program)[0] == "100000\n50000\n"
 
 
+@pytest.mark.parametrize("version", ["3.12", "3.13"])
+def test_pythons_map_stays_out_of_the_programs_files(one_box, python_of, version):
+    program = """import os, tempfile
+print(os.open("/dev/null", 0))
+os.closerange(3, 1024)
+(lambda: 1)()
+file = tempfile.TemporaryFile()
+for fd in range(file.fileno() + 1, 600): os.dup2(file.fileno(), fd)
+(lambda: 2)()
+print(os.fstat(file.fileno()).st_size)"""
+    command = [python_of(version), "-c", program]
+    assert record(one_box, *command)[0] == one_box.check(*command).stdout
+
+
+def test_python_runs_where_no_code_can_be_made(one_box, python_of):
+    program = """import ctypes, os, sys
+if ctypes.CDLL(None).prctl(65, 1, 0, 0, 0): sys.exit(print("no MDWE"))
+os.execv(sys.executable, [sys.executable, "-c", "print('ok')"])"""
+    output, _ = record(one_box, python_of("3.12"), "-c", program)
+    if output == "no MDWE\n":
+        pytest.skip("the kernel has no PR_SET_MDWE")
+    assert output == "ok\n"
+
+
+def test_forked_python_does_not_open_what_lies_at_its_map(one_box, python_of):
+    program = """import functools, os
+paths = map("/tmp/perf-{}.map".format, map(os.readlink, ["/proc/self"]))
+os.register_at_fork(after_in_child=functools.partial(list, map(os.mkfifo, paths)))
+if not os.fork(): os._exit((lambda: 0)())
+print(os.wait()[1])"""
+    assert record(one_box, python_of("3.12"), "-c", program)[0] == "0\n"
+
+
+def test_node_keeps_the_log_that_it_is_asked_for(one_box):
+    one_box.check(one_box.pmushim, "record", "-q", "--", *node(), "--log_deopt", "-p", "1")
+    assert list(one_box.dir.glob("*v8.log"))
+
+
 def test_debians_python_runs_as_ever(one_box):
     script = one_box.copy(SOURCES / "chain.py")
     output, report = record(one_box, harness.need("python3"), script, 0.2)
