@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "config/span.h"
 #include "runtime/description.h"
 #include "runtime/environment.h"
 #include "runtime/host.h"
@@ -95,11 +96,17 @@ static bool has_map(void)
     return !error;
 }
 
+/* What follows the script's name is the script's. */
 static bool asks_for_v8_log(void)
 {
-    for (char **word = host_first_arguments(); *word; word++)
+    for (char **word = host_first_arguments(); *word++ && *word;) {
         if (strncmp(*word, "--log", 5) == 0 || strncmp(*word, "--prof", 6) == 0)
             return true;
+        bool is_value =
+            span_among(span_of(word[-1]), "-r|--require|--import|--loader|-e|--eval|-p");
+        if (strcmp(*word, "--") == 0 || (**word != '-' && !is_value))
+            break;
+    }
     return false;
 }
 

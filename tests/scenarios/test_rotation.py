@@ -140,7 +140,8 @@ def test_a_worker_of_another_user_removes_its_own_windows(root_box):
 
 
 def test_a_file_that_is_still_written_is_not_removed(root_box):
-    root_box.check(root_box.program("worker_apart"), "jail", 5, preload=True, ROTATE="1s", KEEP="1s")
+    root_box.check(root_box.program("worker_apart"), "jail", 5, preload=True, ROTATE="1s",
+                   KEEP="1s")
     assert len({process["pid"] for process in root_box.report().processes}) == 2
 
 

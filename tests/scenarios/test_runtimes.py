@@ -196,6 +196,12 @@ def test_node_keeps_the_log_that_it_is_asked_for(one_box):
     assert list(one_box.dir.glob("*v8.log"))
 
 
+def test_a_scripts_own_flags_leave_no_log(one_box):
+    script = one_box.write("empty.js", "")
+    one_box.check(one_box.pmushim, "record", "-q", "--", *node(), script, "--loglevel", "warn")
+    assert not list(one_box.dir.glob("*v8.log"))
+
+
 def test_debians_python_runs_as_ever(one_box):
     script = one_box.copy(SOURCES / "chain.py")
     output, report = record(one_box, harness.need("python3"), script, 0.2)

@@ -88,7 +88,8 @@ def test_only_the_named_programs_are_measured(box, programs):
 
 
 def test_a_filter_that_matches_nothing_is_named(one_box):
-    assert "--programs" in one_box.check(one_box.pmushim, "record", "--programs", "x", "true").stderr
+    result = one_box.check(one_box.pmushim, "record", "--programs", "x", "true")
+    assert "--programs" in result.stderr
 
 
 @pytest.mark.parametrize("words, status, message", [
