@@ -82,7 +82,9 @@ def test_not_one_sample_is_lost_at_a_boundary(user_box):
     box = user_box
     result = box.check(box.program("faults"), 3, preload=True, ROTATE="1s", SAMPLE="page-faults",
                        PERIOD=1)
-    assert len(windows(box)) > 3 and box.report().weight("touch") == int(result.stdout)
+    assert len(windows(box)) > 3
+    # Very rarely, a page faults twice.
+    assert box.report().weight("touch") - int(result.stdout) in (0, 1)
 
 
 def test_old_windows_are_removed_and_a_kill_loses_nothing(box):
