@@ -61,6 +61,7 @@ enum cause {
     CAUSE_NO_TIMER,      /* the kernel refused a CPU timer */
     CAUSE_UNREADABLE,    /* the thread was still running, and its counts were out of reach */
     CAUSE_SWITCHES,      /* the thread switched so often that it was given a longer period */
+    CAUSE_HECTIC,        /* it switched so often that it was moved to the timer, at least for a time */
     CAUSES
 };
 

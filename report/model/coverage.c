@@ -139,7 +139,9 @@ static void sum_threads(struct model *model, struct process *process)
             continue;
         coverage->threads++;
         coverage->sources[thread->source]++;
-        if (thread->cause && thread->cause < CAUSES)
+        if (thread->cause == CAUSE_HECTIC) /* also if it has gone back to its ring */
+            coverage->causes[SOURCE_TIMER][CAUSE_HECTIC]++;
+        else if (thread->cause && thread->cause < CAUSES)
             coverage->causes[thread->source][thread->cause]++;
         by_source[thread->source] += thread->usage.value[USAGE_CPU_NS] + 1;
     }

@@ -146,3 +146,33 @@ def test_a_thread_that_switches_often_keeps_its_true_weights(box, settings):
     report = box.report()
     assert report.weight("compute") == approx(compute, rel=0.1, abs=30e3)
     assert report.weight("rally") == approx(rally, rel=0.15)
+
+
+def test_work_between_frequent_switches_has_its_true_weight(box):
+    work = float(box.check(box.program("switcher"), "rally", preload=True).stdout)
+    assert box.report().weight("piece") == approx(work, rel=0.12)
+
+
+def need_rings(box):
+    box.check(box.program("burn"), 0.1, preload=True, OUTPUT="trial")
+    if box.report("trial").processes[0]["source"] != "perf":
+        pytest.skip("perf cannot sample the kernel here")
+
+
+def test_a_thread_that_wakes_in_step_with_the_tick_keeps_its_ring(root_box):
+    need_rings(root_box)
+    result = root_box.check(root_box.program("switcher"), "in_step", preload=True)
+    assert root_box.report().weight("piece") == approx(float(result.stdout), rel=0.3)
+
+
+def test_kernel_frames_of_a_thread_that_switches_often(root_box):
+    def run(**settings):
+        root_box.check(root_box.program("ping_pong"), 0.5, preload=True, **settings)
+        return root_box.report()
+
+    need_rings(root_box)
+    in_kernel = [weight for frames, weight in run(SOURCE="perf").stacks
+                 if "rally" in frames and any("pipe_" in frame for frame in frames)]
+    assert sum(in_kernel) > 50e3
+    assert "CPU timer" not in root_box.text()
+    assert run().processes[0]["source"] == "perf", "it is back on its ring once it computes"

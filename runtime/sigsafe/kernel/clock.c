@@ -2,6 +2,9 @@
 
 #include "runtime/sigsafe/kernel/sys.h"
 
+enum cpu_time { TICKED_TIME = 0, SCHEDULER_TIME = 2 };
+enum { PER_THREAD = 4 };
+
 static clock_reader *reader;
 static atomic_bool coarse;
 
@@ -54,10 +57,21 @@ bool clock_cpu(clockid_t clock, uint64_t *time)
     return true;
 }
 
+static clockid_t thread_clock(int tid, enum cpu_time kind)
+{
+    return (clockid_t)(~(unsigned)tid << 3 | PER_THREAD | kind);
+}
+
 clockid_t clock_of_thread(int tid)
 {
-    enum { SCHEDULER_TIME = 2, PER_THREAD = 4 };
-    return (clockid_t)(~(unsigned)tid << 3 | PER_THREAD | SCHEDULER_TIME);
+    return thread_clock(tid, SCHEDULER_TIME);
+}
+
+uint64_t clock_ticked(void)
+{
+    uint64_t time = 0;
+    clock_cpu(thread_clock(0, TICKED_TIME), &time);
+    return time;
 }
 
 uint64_t clock_tick(void)

@@ -24,6 +24,9 @@ bool clock_cpu(clockid_t clock, uint64_t *time);
 /* The CPU-time clock of another thread of this process. */
 clockid_t clock_of_thread(int tid);
 
+/* A tick for each that has found this thread running, or 0 if that cannot be read. */
+uint64_t clock_ticked(void);
+
 /* The time between the kernel's ticks, at which alone CPU timers fire. */
 uint64_t clock_tick(void);
 

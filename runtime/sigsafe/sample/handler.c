@@ -157,7 +157,7 @@ static void drain(struct visit *visit, size_t event, bool ours)
             }
         }
     }
-    if (overflowed || (is_cpu && !ours && sampler->pace.level))
+    if (overflowed || (is_cpu && !ours && sampler->pace.is_hectic))
         cover_loss(visit);
 }
 

@@ -1,19 +1,22 @@
-/* Lengthens the period of a thread that switches very often. The kernel stops and starts the timer
- * behind perf's clock at each switch, and if that timer is the next one due, a VM traps to its
- * hypervisor. A period longer than the tick seldom is. */
+/* Tells when a thread switches too often for perf's clock. The kernel stops and starts the timer
+ * behind that clock at each switch, and a VM traps to its hypervisor for both. That slows the
+ * thread, and the samples then show the switches rather than the work. The CPU timer rides on the
+ * kernel's tick, and costs nothing at a switch. */
 #ifndef PMUSHIM_SAMPLE_PACE_H
 #define PMUSHIM_SAMPLE_PACE_H
 
 #include "include/format.h"
 #include "runtime/sigsafe/common.h"
 
-/* All zeroes is the full rate. */
+/* All zeroes for a new thread. */
 struct pace {
-    uint64_t cpu, switches; /* at the last judgement */
-    unsigned level;
+    uint64_t cpu, ticked, switches; /* at the last judgement */
+    bool is_hectic;
+    /* A thread that wakes in step with the tick may never meet it, and so never be sampled. */
+    bool meets_ticks;
 };
 
-/* Takes the thread's totals. Returns by how much its period should now be multiplied. */
-unsigned pace_judge(struct pace *pace, const struct format_usage *usage);
+/* Takes the calling thread's totals. Returns false if it is too soon for a new judgement. */
+bool pace_judge(struct pace *pace, const struct format_usage *usage);
 
 #endif

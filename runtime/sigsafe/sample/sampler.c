@@ -9,9 +9,8 @@
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/signals/claim.h"
 
-#define HEARTBEAT                                                                                  \
-    (10 * NS_PER_MS) /* when "cpu" is not sampled, the timer only saves the totals                 \
-                      */
+/* When "cpu" is not sampled, the timer only saves the totals. */
+#define HEARTBEAT (10 * NS_PER_MS)
 
 struct plan plan;
 THREAD_LOCAL struct thread *this_thread;
@@ -175,34 +174,39 @@ void sampler_move_to_ring(struct thread *thread)
     if (descriptor_open_would_wait())
         return;
     thread->sampler.wants_ring = false;
-    if (open_cpu_ring(thread, plan.user_only_will_do))
-        stop_timer(&thread->sampler);
+    if (!open_cpu_ring(thread, plan.user_only_will_do)) {
+        thread->sampler.has_left_ring = false; /* which ends the tries */
+        return;
+    }
+    stop_timer(&thread->sampler);
+    if (thread->sampler.has_left_ring)
+        thread->record->cause = CAUSE_HECTIC;
 }
 
 void sampler_keep_pace(struct thread *thread)
 {
-    struct ring *ring = &thread->sampler.rings[plan.cpu];
-    struct ring next;
-    struct perf_event_attr attr = plan.sampled[plan.cpu].attr;
-    if (!ring->control || thread->record->flags & THREAD_USER_ONLY)
+    struct sampler *sampler = &thread->sampler;
+    bool has_ring = sampler->rings[plan.cpu].control;
+    if ((!has_ring && !sampler->has_left_ring) ||
+        !pace_judge(&sampler->pace, &thread->record->usage))
         return;
-    unsigned stretch = pace_judge(&thread->sampler.pace, &thread->record->usage);
-    attr.sample_period *= stretch;
-    if (!plan.paces_cpu || attr.sample_period == ring->period || descriptor_open_would_wait() ||
-        sampler_open_ring(&next, &attr) != 0)
-        return;
-    sampler_close_ring(ring);
-    *ring = next;
-    if (stretch > 1)
-        thread->record->cause = CAUSE_SWITCHES;
+    if (!has_ring) {
+        sampler->wants_ring = !sampler->pace.is_hectic;
+    } else if (plan.paces_cpu && sampler->pace.is_hectic && sampler->pace.meets_ticks &&
+               sampler_move_to_timer(thread)) {
+        sampler->has_left_ring = true;
+        sampler->wants_ring = false;
+        note_source(thread, SOURCE_TIMER, CAUSE_HECTIC);
+    }
 }
 
-void sampler_move_to_timer(struct thread *thread)
+bool sampler_move_to_timer(struct thread *thread)
 {
     if (start_timer(thread, SIGNAL_TIMER) != CAUSE_NONE)
-        return;
+        return false;
     sampler_close_ring(&thread->sampler.rings[plan.cpu]);
     thread->sampler.wants_ring = true;
+    return true;
 }
 
 static void start_cpu(struct thread *thread, bool at_once)
@@ -239,6 +243,7 @@ void sampler_start(struct thread *thread, bool at_once)
 {
     struct sampler *sampler = &thread->sampler;
     sampler->on_spare_signal = sampler->wants_ring = sampler->covered_loss = false;
+    sampler->has_left_ring = false;
     sampler->repeats = 0;
     sampler->pace = (struct pace){0};
     sampler->accounted =
@@ -260,7 +265,7 @@ void sampler_fall_back(struct thread *thread)
 {
     sampler_stop(thread);
     thread->sampler.on_spare_signal = true;
-    thread->sampler.wants_ring = false;
+    thread->sampler.wants_ring = thread->sampler.has_left_ring = false;
     bool ticking = start_timer(thread, SIGNAL_SPARE) == CAUSE_NONE;
     if (plan.sampled_count)
         note_source(thread, ticking ? SOURCE_TIMER : SOURCE_NONE, CAUSE_SIGNAL_HELD);
@@ -285,7 +290,7 @@ void sampler_resume(struct thread *thread, signal_set mask)
 void sampler_silence(struct thread *thread)
 {
     static const struct itimerspec never;
-    thread->sampler.wants_ring = false;
+    thread->sampler.wants_ring = thread->sampler.has_left_ring = false;
     if (thread->sampler.has_timer)
         sys_call(SYS_timer_settime, thread->sampler.timer, 0, &never, NULL);
     for (size_t i = 0; i < plan.sampled_count; i++)

@@ -17,12 +17,12 @@ void sampler_start(struct thread *thread, bool at_once);
 /* Moves "cpu" from the timer to a ring, or records why not. */
 void sampler_move_to_ring(struct thread *thread);
 
-/* Gives that ring the period that pace.h asks for. Call just after draining it, with fresh totals.
- */
-void sampler_keep_pace(struct thread *thread);
+/* Moves it back to the timer, while it is not worth a ring. Returns false if there is no timer. */
+bool sampler_move_to_timer(struct thread *thread);
 
-/* Moves it back to the timer, while it is not worth a ring. */
-void sampler_move_to_timer(struct thread *thread);
+/* Keeps a thread on the timer for as long as it is hectic; see pace.h. Call just after draining its
+ * ring, with fresh totals. */
+void sampler_keep_pace(struct thread *thread);
 
 /* Leaves only a timer, on the spare signal. */
 void sampler_fall_back(struct thread *thread);

@@ -22,6 +22,7 @@ struct sampler {
     bool is_fresh;              /* the timer has not fired yet */
     bool met_tick;              /* its first sample came from the timer */
     bool wants_ring;            /* "cpu" is to move from the timer to a ring */
+    bool has_left_ring;         /* at some time, because the thread was hectic */
     bool covered_loss;          /* the next lost "cpu" samples are already accounted for */
     uint64_t total;             /* of the weights of its "cpu" samples */
     uint64_t earlier;           /* the CPU time that it was sampled for in earlier windows */
