@@ -45,9 +45,10 @@ $(BUILD)/libconfig.a: $(CONFIG_OBJECTS)
 $(PRELOAD_OBJECTS) $(RUNTIME_OBJECTS): OWN_FLAGS := -U_FORTIFY_SOURCE -fno-stack-protector
 
 # -z now: a signal handler must never enter the loader to bind a symbol.
+# Sorting puts small variables together, away from the tables, so a process touches fewer pages.
 $(SHIM): $(PRELOAD_OBJECTS) $(RUNTIME_OBJECTS) $(BUILD)/libconfig.a preload/exports.map
 	$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-z,now,-z,defs,-z,nodelete,--gc-sections \
-		-Wl,-soname,libpmushim.so,--version-script=preload/exports.map \
+		-Wl,--sort-section=alignment,-soname,libpmushim.so,--version-script=preload/exports.map \
 		$(filter %.o %.a,$^) $(SHIM_LIBS) -o $@
 
 $(TOOL): $(REPORT_OBJECTS) $(BUILD)/libconfig.a

@@ -15,11 +15,8 @@ DIST_FLAGS := --sysroot=$(TOOLCHAIN)/sysroot $(DIST_LIBRARY_PATH:%=-B%) \
 	$(DIST_LIBRARY_PATH:%=-Wl,-rpath-link=%) -isystem $(TOOLCHAIN)/include \
 	-isystem mk/dist/include -include backports.h -D__NO_STRING_INLINES -DIS_BUNDLED=true
 
-# conda-forge's libunwind needs no liblzma, and nothing that musl lacks.
-PORTABLE_UNWINDER := libunwind-x86_64.so.8 libunwind.so.8
-
 DIST_MAKE = $(SUBMAKE) -s BUILD=$(DIST)/build CC='$(CC) $(DIST_FLAGS)' \
-	PRIVATE_NAMES='$(PORTABLE_UNWINDER) libpfm.so.4'
+	PRIVATE_NAMES='libunwind-x86_64.so.8 libpfm.so.4'
 
 .PHONY: dist dist-toolchain
 dist: dist-toolchain

@@ -39,6 +39,6 @@ musl-programs: dist
 	mkdir -p $(MUSL_EXTRAS)/include $(MUSL_EXTRAS)/lib
 	cd $(TOOLCHAIN) && cp -rpu sysroot/usr/include/linux sysroot/usr/include/asm* include/ini.h \
 		include/perfmon include/libunwind*.h $(MUSL_EXTRAS)/include
-	cd $(TOOLCHAIN)/lib && cp -Lpu libinih.a $(PORTABLE_UNWINDER) $(MUSL_EXTRAS)/lib
-	+$(MAKE) BUILD=$(MUSL) WERROR=1 CC='$(MUSL_CC)' PRIVATE_NAMES='$(PORTABLE_UNWINDER)' \
+	cd $(TOOLCHAIN)/lib && cp -Lpu libinih.a libunwind-x86_64.so.8 $(MUSL_EXTRAS)/lib
+	+$(MAKE) BUILD=$(MUSL) WERROR=1 CC='$(MUSL_CC)' \
 		$(MUSL)/libpmushim.so $(call built_for,musl,$(MUSL))

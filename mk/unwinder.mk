@@ -1,20 +1,24 @@
-# Copies libunwind, and what it needs, under names of the shim's own. Loaded under their usual
-# names, they would stand in for any other version that the host brings later.
+# Copies libunwind under a name of the shim's own. Loaded under its usual name, it would stand in
+# for any other version that the host brings later.
 
-PATCHELF ?= patchelf
+HOST_CC ?= cc
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 PRIVATE := $(BUILD)/pmushim-lib
-PRIVATE_NAMES := libunwind-$(MACHINE).so.8 libunwind.so.8 liblzma.so.5
+PRIVATE_NAMES := libunwind-$(MACHINE).so.8
+
+# These serve only parts of it that the shim never calls, and would triple the time that it takes to
+# load. glibc's loader is always there, and under musl nothing may ask for it.
+UNNEEDED := libunwind.so.8 '_U*_setcontext' liblzma.so.5 'lzma_*' ld-linux-x86-64.so.2
 
 $(SHIM): | $(PRIVATE_NAMES:%=$(PRIVATE)/pmushim-%)
 
-# glibc's loader is always there, and under musl nothing may ask for it.
-$(PRIVATE)/pmushim-%:
+$(BUILD)/private_copy: mk/private_copy.c
+	@mkdir -p $(@D)
+	$(HOST_CC) $(BASE_FLAGS) $(WARNINGS) -O1 $< -o $@
+
+$(PRIVATE)/pmushim-%: $(BUILD)/private_copy
 	@mkdir -p $(@D)
 	cp -L "$$($(CC) $(LDFLAGS) -print-file-name=$*)" $@.new
-	$(PATCHELF) $(foreach name,$(PRIVATE_NAMES),--replace-needed $(name) pmushim-$(name)) $@.new
-	$(PATCHELF) --remove-needed ld-linux-x86-64.so.2 $@.new
-	$(PATCHELF) --set-soname $(@F) $@.new
-	$(PATCHELF) --set-rpath '$$ORIGIN' $@.new
+	$< $@.new $(UNNEEDED)
 	mv $@.new $@

@@ -11,7 +11,7 @@ libraries=/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)
 maintainer="${DEBFULLNAME:-the pmushim authors} <${DEBEMAIL:-pmushim@example.org}>"
 
 # Code of these is in the package: linked statically, or copied into pmushim-lib/.
-included=(libinih-dev libiberty-dev libunwind8 liblzma5)
+included=(libinih-dev libiberty-dev libunwind8)
 
 stage() {
     rm -rf "$work"
