@@ -1,6 +1,6 @@
 # Measures the cost of profiling, beside perf and gperftools. See docs/performance.md.
 
-BENCH_PROGRAMS := $(addprefix $(BUILD)/tests/bench/,stall threads made_up regions)
+BENCH_PROGRAMS := $(addprefix $(BUILD)/tests/bench/,stall threads actions made_up regions)
 
 .PHONY: bench
 bench: all $(BENCH_PROGRAMS)
