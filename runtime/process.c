@@ -202,6 +202,8 @@ static void store_final_totals(void *argument)
     scope_end();
     generated_end(ending == ENDING_EXIT);
     census_update(true);
+    if (ending == ENDING_EXIT)
+        census_end_others();
     totals_update_process();
     store_end(ending);
 }

@@ -1,10 +1,11 @@
-/* Usage: many_threads live|short COUNT [SECONDS]
+/* Usage: many_threads live|short|left COUNT [SECONDS]
  * Starts threads, all alive at once or one after another, that each burn SECONDS. Then one more
- * burns 0.2 s. Prints its peak memory in KiB. */
+ * burns 0.2 s. Prints its peak memory in KiB. With "left", the threads still wait when it exits. */
 #include "tests/hosts/host.h"
 
 static pthread_barrier_t gate;
 static double seconds;
+static int joins;
 
 static KEEP_FRAME void brief_work(void)
 {
@@ -18,13 +19,17 @@ static void *worker(void *wait)
         brief_work();
     if (wait)
         pthread_barrier_wait(&gate);
+    while (wait && !joins)
+        pause();
     return NULL;
 }
 
 int main(int argc, char **argv)
 {
     CHECK(argc > 2);
-    int live = strcmp(argv[1], "live") == 0, count = (int)strtol(argv[2], NULL, 10);
+    int live = strcmp(argv[1], "short") != 0;
+    joins = strcmp(argv[1], "live") == 0;
+    int count = (int)strtol(argv[2], NULL, 10);
     seconds = argc > 3 ? strtod(argv[3], NULL) : 0;
     pthread_t *threads = calloc((size_t)count, sizeof *threads), t;
     pthread_attr_t attr;
@@ -40,7 +45,7 @@ int main(int argc, char **argv)
     join_thread(start_thread(burner, NULL));
     if (live)
         pthread_barrier_wait(&gate);
-    for (int i = 0; live && i < count; i++)
+    for (int i = 0; joins && i < count; i++)
         join_thread(threads[i]);
     free(threads);
 

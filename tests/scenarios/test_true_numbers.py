@@ -99,6 +99,11 @@ def test_threads_shorter_than_a_period_are_sampled_without_bias(box):
     assert box.report().weight("brief_work") == approx(1.6e6, rel=0.35)
 
 
+def test_short_threads_that_are_left_waiting_at_exit_have_their_time(box):
+    box.check(box.program("many_threads"), "left", 600, 0.002, preload=True)
+    assert box.report().weight("brief_work") == approx(1.2e6, rel=0.2)
+
+
 def test_killed_process_keeps_its_samples(box):
     assert box.profile(box.program("sigkill")).status == 137
     report = box.report()

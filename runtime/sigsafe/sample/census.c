@@ -161,6 +161,20 @@ void census_update(bool final)
     lock_give(&lock);
 }
 
+void census_end_others(void)
+{
+    if (!lock_take(&lock))
+        return;
+    for (struct thread *thread = thread_pool_all(); thread; thread = thread->next) {
+        if (!thread->tid || thread == this_thread || !lock_take(&thread->lock))
+            continue;
+        if (!(thread->record->flags & THREAD_CONTINUED)) /* or its time may be an older window's */
+            sample_thread_end(thread);
+        lock_give(&thread->lock);
+    }
+    lock_give(&lock);
+}
+
 static void move_machine(void)
 {
     for (size_t i = 0; i < plan.counters.cells; i++)

@@ -19,6 +19,9 @@ void census_leave(struct thread *thread);
 /* Brings every live thread's totals up to date. */
 void census_update(bool final);
 
+/* After a final update at exit: gives each other thread's last moments to its last stack. */
+void census_end_others(void);
+
 /* Holds every thread still while the profile is replaced, and gives each a record in the new one.
  * The old one is over at end. */
 void census_move(uint64_t end, void (*replace_profile)(void));

@@ -196,7 +196,7 @@ void sample_thread_end(struct thread *thread)
     /* The wall clock settles its own account. */
     uint64_t weight = plan.has_wall && plan.cpu == (int)plan.wall ? 0 : tail_settle(thread);
     struct visit visit = {.thread = thread,
-                          .now = store_now(),
+                          .now = thread == this_thread ? store_now() : 0, /* as its last sample */
                           .user = thread->frames + RING_MAX_KERNEL_FRAMES,
                           .region = thread->sampler.last_region,
                           .depth = thread->sampler.last_depth};

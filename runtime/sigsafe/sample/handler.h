@@ -7,7 +7,8 @@
 
 extern const struct signal_client sample_handler;
 
-/* Gives a thread's last moments to its last stack. Call it after the thread's final totals. */
+/* Gives a thread's last moments to its last stack. Call it with the thread's lock, after its final
+ * totals. */
 void sample_thread_end(struct thread *thread);
 
 #endif
