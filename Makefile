@@ -23,7 +23,7 @@ TOOL := $(BUILD)/pmushim
 
 SHIM_LIBS := -l:libinih.a -ldl -pthread
 TOOL_LIBS := -l:libinih.a -ldl -pthread
-TOOL_LIBS += -ldw -lelf -liberty -ljansson -llzma -lz -lm
+TOOL_LIBS += -ldw -lelf -liberty -ljansson -ldeflate -llzma -lz -lm
 TOOL_LIBS += -lncursesw -ltinfo -lprotobuf-c
 
 .PHONY: all clean

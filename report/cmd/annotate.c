@@ -115,7 +115,8 @@ static int annotate(const struct request *request)
 {
     struct model model;
     struct bodies bodies = {0};
-    int status = input_load(&request->input, INPUT_WANT_INLINES | INPUT_WANT_LINES, &model);
+    int status = input_load(&request->input,
+                            INPUT_WANT_INLINES | INPUT_WANT_LINES | INPUT_WANT_BINARIES, &model);
 
     if (status == STATUS_OK) {
         bodies_find(&bodies, &model, model_main_event(&model), request->symbol);

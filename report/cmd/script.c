@@ -97,7 +97,9 @@ int cmd_script(int argc, char **argv)
 
     struct model model;
     unsigned lines = request.style.fields & SCRIPT_SRCLINE ? INPUT_WANT_LINES : 0U;
-    status = input_load(&request.input, INPUT_WANT_INLINES | lines, &model);
+    /* One line for a sample has no inlined function, though a filter may name one. */
+    bool inlines = !request.style.leaf_only || lines || request.input.filter.symbols;
+    status = input_load(&request.input, (inlines ? INPUT_WANT_INLINES : 0U) | lines, &model);
     if (status == STATUS_OK) {
         omissions_warn_of_losses(&model);
         omissions_warn_of_unsampled(&model);

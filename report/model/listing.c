@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "report/model/store.h"
+
 static int by_address(const void *left, const void *right)
 {
     return ORDER(((const struct listing_line *)left)->instruction.address,
@@ -52,7 +54,7 @@ static const char *read_code(struct listing *listing, const struct module *modul
     } else {
         problem = "neither a symbol nor an unwind table says where it begins and ends";
     }
-    if (!binary.image && fstat(binary.fd, &status) == 0)
+    if (binary.fd >= 0 && fstat(binary.fd, &status) == 0)
         listing->built = status.st_mtime;
     VEC_EACH (instruction, &instructions)
         VEC_PUSH(&listing->lines, (struct listing_line){.instruction = *instruction});
@@ -66,8 +68,11 @@ static const struct place *place_at(const struct names *names, uint64_t address)
     return &names->places.at[names_first_from(names, address)];
 }
 
-static void name_lines(struct listing *listing, const struct module *module, const char *symfs)
+static void name_lines(struct listing *listing, const struct model *model, uint32_t module,
+                       const char *symfs)
 {
+    struct name_source *kept =
+        module < model->store->sources.count ? &model->store->sources.at[module] : NULL;
     struct names *names = &listing->names;
     struct map outside = {0};
 
@@ -83,7 +88,8 @@ static void name_lines(struct listing *listing, const struct module *module, con
     }
     map_free(&outside);
     VEC_SORT(&names->places, place_by_address);
-    names_find(names, &module->id, &(struct name_search){.symfs = symfs, .source = true});
+    names_find(names, &model->modules.at[module].id,
+               &(struct name_search){symfs, .source = true, .lines = true, .kept = kept});
     VEC_EACH (line, &listing->lines) {
         const struct place *place = place_at(names, line->instruction.address);
         uint64_t target = line->instruction.target;
@@ -115,7 +121,7 @@ void listing_build(struct listing *listing, const struct model *model, const str
     *listing = (struct listing){0};
     listing->problem = read_code(listing, module, body, options);
     if (!listing->problem)
-        name_lines(listing, module, options->symfs);
+        name_lines(listing, model, body->module, options->symfs);
     for (size_t i = 0; i < model->locations.count; i++) {
         const struct weight *weight = &bodies->weights[i];
         if (bodies->of_location[i] != body->number || !weight->total)

@@ -70,9 +70,9 @@ static void run_job(void *context, size_t index)
     const struct naming *naming = namer->naming;
     struct job *job = &namer->jobs.at[index];
     struct module *module = &namer->model->modules.at[job->module];
-    const struct name_search search = {naming->symfs, naming->inlines || naming->lines,
-                                       naming->again ? &namer->model->store->sources.at[job->module]
-                                                     : NULL};
+    const struct name_search search = {
+        naming->symfs, naming->inlines || naming->lines, naming->lines,
+        naming->again ? &namer->model->store->sources.at[job->module] : NULL};
 
     if (job->module == MODEL_MODULE_GENERATED)
         generated_name(namer->model, &job->names);

@@ -21,11 +21,18 @@ __attribute__((constructor)) static void start_libelf(void)
 void binary_close(struct binary *binary)
 {
     elf_end(binary->elf);
-    if (binary->image)
-        free(binary->image);
-    else if (binary->elf)
+    free(binary->image);
+    if (binary->elf && binary->fd >= 0)
         close(binary->fd);
     memset(binary, 0, sizeof *binary);
+}
+
+void binary_let_go(struct binary *binary)
+{
+    if (binary->elf && binary->fd >= 0 && elf_cntl(binary->elf, ELF_C_FDREAD) == 0) {
+        close(binary->fd);
+        binary->fd = -1;
+    }
 }
 
 bool binary_open_path(struct binary *binary, const char *path)
@@ -50,7 +57,7 @@ bool binary_open_path(struct binary *binary, const char *path)
 
 bool binary_open_image(struct binary *binary, void *image, size_t size)
 {
-    *binary = (struct binary){.elf = elf_memory(image, size), .image = image};
+    *binary = (struct binary){.elf = elf_memory(image, size), .fd = -1, .image = image};
     if (elf_kind(binary->elf) != ELF_K_ELF)
         binary_close(binary);
     return binary->elf != NULL;

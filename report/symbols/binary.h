@@ -19,7 +19,7 @@ struct binary_id {
 /* All zeroes is a closed one. */
 struct binary {
     Elf *elf;
-    int fd;
+    int fd;      /* or -1 */
     void *image; /* the bytes, if it is not read from fd */
 };
 
@@ -27,6 +27,8 @@ struct binary {
  * or a phrase that says why not. */
 const char *binary_open(struct binary *binary, const struct binary_id *id, const char *symfs);
 void binary_close(struct binary *binary);
+/* Closes the descriptor. The contents can still be read. */
+void binary_let_go(struct binary *binary);
 
 /* These open any ELF file. The second takes over image, which is for free(). */
 bool binary_open_path(struct binary *binary, const char *path);

@@ -1,13 +1,12 @@
 /* Finds lines and inlined calls. Only the units that hold a wanted address are read, once each. */
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
 #include <string.h>
 
-#include "report/symbols/debug_file.h"
 #include "report/symbols/names.h"
 
 struct unit {
     struct names *names;
+    bool lines;
     Dwarf_Die die;
     const char *folder; /* where it was compiled */
     uint32_t number;
@@ -78,7 +77,7 @@ static void add_inlined(struct unit *unit, Dwarf_Die *die, size_t at)
 
     if (unit->unit_of[at] != unit->number)
         return;
-    if (dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute), &file) == 0 &&
+    if (unit->lines && dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute), &file) == 0 &&
         dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &line) == 0 &&
         dwarf_getsrcfiles(&unit->die, &files, NULL) == 0)
         set_line(unit, place, dwarf_filesrc(files, file, NULL, NULL), line);
@@ -132,6 +131,8 @@ static void read_unit(struct unit *unit, Dwarf_CU *cu, Dwarf_Die *top)
     unit->die = type == DW_UT_skeleton && split.addr ? split : *top;
     unit->folder = dwarf_formstring(dwarf_attr(top, DW_AT_comp_dir, &attribute));
     visit_children(unit, &unit->die, 0, false);
+    if (!unit->lines)
+        return;
     VEC_EACH (place, &unit->places) {
         Dwarf_Line *row = dwarf_getsrc_die(top, (*place)->address);
         int line;
@@ -140,52 +141,10 @@ static void read_unit(struct unit *unit, Dwarf_CU *cu, Dwarf_Die *top)
     }
 }
 
-/* libdw unpacks every compressed section that it knows by name, whether it is read or not. */
-static Dwarf *open_dwarf(Elf *elf)
+void names_from_dwarf(struct names *names, Dwarf *dwarf, bool lines)
 {
-    static const char *const unread[] = {".debug_loclists", ".debug_loc", ".debug_macro",
-                                         ".debug_frame"};
-    GElf_Shdr header;
-
-    for (size_t i = 0; i < COUNT_OF(unread); i++) {
-        Elf_Scn *section = binary_section(elf, unread[i], &header);
-        header.sh_name = 0;
-        if (section && header.sh_flags & SHF_COMPRESSED)
-            gelf_update_shdr(section, &header);
-    }
-    return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-}
-
-/* dwz moves what a package's files have in common to a file of its own. libdw finds that under /,
- * but not under another root or on a server. */
-static Dwarf *open_shared(Dwarf *dwarf, struct binary *file, const char *symfs)
-{
-    struct binary_id id = {.kind = BINARY_FILE};
-    const void *bytes;
-    ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &id.path, &bytes);
-
-    if (size <= 0 || size > (ssize_t)sizeof id.build_id || dwarf_getalt(dwarf))
-        return NULL;
-    id.build_id_size = (size_t)size;
-    memcpy(id.build_id, bytes, id.build_id_size);
-    if (binary_open(file, &id, symfs) && !debug_file_open(file, &id, NULL, symfs))
-        return NULL;
-
-    Dwarf *shared = open_dwarf(file->elf);
-    dwarf_setalt(dwarf, shared);
-    return shared;
-}
-
-void names_from_dwarf(struct names *names, Elf *elf, const char *symfs)
-{
-    Dwarf *dwarf = open_dwarf(elf);
-
-    if (!dwarf)
-        return;
-
-    struct binary shared_file = {0};
-    Dwarf *shared = open_shared(dwarf, &shared_file, symfs);
     struct unit unit = {.names = names,
+                        .lines = lines,
                         .unit_of = memory_zeroed(names->places.count, sizeof *unit.unit_of)};
     Dwarf_CU *cu = NULL;
     Dwarf_Die top;
@@ -197,7 +156,4 @@ void names_from_dwarf(struct names *names, Elf *elf, const char *symfs)
     }
     free(unit.places.at);
     free(unit.unit_of);
-    dwarf_end(dwarf);
-    dwarf_end(shared);
-    binary_close(&shared_file);
 }

@@ -45,6 +45,13 @@ static void open_files(struct name_source *source, const struct binary_id *id,
         source->problem = NULL;
     else if (!has_symbols)
         debug_file_open_mini(&source->mini, loaded);
+    if (search->source)
+        dwarf_file_open(&source->dwarf, binary_has_dwarf(loaded) ? loaded : source->debug.elf,
+                        search->lines, search->symfs);
+    /* A source may stay open, and a run may have more modules than a process has descriptors. */
+    binary_let_go(&source->loaded);
+    binary_let_go(&source->debug);
+    source->opened = true;
 }
 
 static void find_in_files(struct names *names, const struct name_source *source,
@@ -52,38 +59,34 @@ static void find_in_files(struct names *names, const struct name_source *source,
 {
     Elf *loaded = source->loaded.elf;
     Elf *files[] = {loaded, source->debug.elf, source->mini.elf};
-    Elf *described = binary_has_dwarf(loaded) ? loaded : source->debug.elf;
 
     names_from_symbols(names, files, sizeof files / sizeof(Elf *));
     names_from_plt(names, loaded);
-    if (search->source && described)
-        names_from_dwarf(names, described, search->symfs);
+    if (source->dwarf.dwarf)
+        names_from_dwarf(names, source->dwarf.dwarf, search->lines);
 }
 
 void names_find(struct names *names, const struct binary_id *id, const struct name_search *search)
 {
     struct name_source own = {0}, *source = search->kept ? search->kept : &own;
 
-    if (!source->opened && id->kind == BINARY_KERNEL)
-        names_open_kernel(source, id->path, search->kept ? NULL : names);
-    else if (!source->opened)
+    if (id->kind == BINARY_KERNEL) {
+        names_from_kernel(names, id->path);
+        return;
+    }
+    if (!source->opened)
         open_files(source, id, search);
-    source->opened = true;
     names->problem = source->problem;
-    if (id->kind == BINARY_KERNEL)
-        names_from_kernel(names, source);
-    else
-        find_in_files(names, source, search);
+    find_in_files(names, source, search);
     names_close(&own);
 }
 
 void names_close(struct name_source *source)
 {
+    dwarf_file_close(&source->dwarf);
     binary_close(&source->mini);
     binary_close(&source->debug);
     binary_close(&source->loaded);
-    free(source->symbols.at);
-    free(source->texts.at);
     *source = (struct name_source){0};
 }
 

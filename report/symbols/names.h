@@ -3,7 +3,7 @@
 #ifndef PMUSHIM_REPORT_SYMBOLS_NAMES_H
 #define PMUSHIM_REPORT_SYMBOLS_NAMES_H
 
-#include "report/symbols/binary.h"
+#include "report/symbols/dwarf_file.h"
 #include "report/util/map.h"
 
 enum { NAMES_MAX_NESTING = 512 }; /* of inlined calls */
@@ -29,24 +29,19 @@ struct names {
     struct pool texts;
 };
 
-struct kernel_symbol {
-    uint64_t start;
-    size_t name; /* its place in the texts; the name is empty if what begins here is not code */
-};
-
 /* Where one binary's names come from. All zeroes is one that is yet to be opened. */
 struct name_source {
     bool opened;
     const char *problem;
     struct binary loaded, debug, mini;
-    VEC(struct kernel_symbol) symbols; /* in order of address */
-    VEC(char) texts;
+    struct dwarf_file dwarf;
 };
 
 struct name_search {
     const char *symfs;        /* a root to look under first, or NULL */
-    bool source;              /* also find files, lines and inlined functions */
-    struct name_source *kept; /* stays open for later searches of this binary; or NULL */
+    bool source;              /* also find inlined functions */
+    bool lines;               /* and with them, files and lines */
+    struct name_source *kept; /* stays open for later searches like this one; or NULL */
 };
 
 void names_find(struct names *names, const struct binary_id *id, const struct name_search *search);
@@ -65,9 +60,7 @@ const char *names_readable(struct names *names, const char *symbol);
 void names_from_symbols(struct names *names, Elf *const *files, size_t count);
 void names_from_unwind_table(struct names *names, Elf *elf);
 void names_from_plt(struct names *names, Elf *elf);
-void names_from_dwarf(struct names *names, Elf *elf, const char *symfs);
-/* With only set, reads no further than its places need. */
-void names_open_kernel(struct name_source *source, const char *boot_id, const struct names *only);
-void names_from_kernel(struct names *names, const struct name_source *source);
+void names_from_dwarf(struct names *names, Dwarf *dwarf, bool lines);
+void names_from_kernel(struct names *names, const char *boot_id);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -20,9 +21,16 @@ __attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_printf(const
     }
 
 #define VEC_PUSH(vec, ...)                                                                         \
-    ((vec)->at =                                                                                   \
-         vec_room((vec)->at, (vec)->count, &(vec)->capacity, sizeof(__typeof__(*(vec)->at))),      \
-     (vec)->at[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
+    (VEC_ROOM(vec, 1), (vec)->at[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
+
+/* Evaluates more several times. */
+#define VEC_APPEND(vec, items, more)                                                               \
+    (VEC_ROOM(vec, more), memcpy((vec)->at + (vec)->count, items, (more) * sizeof *(vec)->at),     \
+     (void)((vec)->count += (more)))
+
+#define VEC_ROOM(vec, more)                                                                        \
+    ((vec)->at = vec_room((vec)->at, (vec)->count + (more), &(vec)->capacity,                      \
+                          sizeof(__typeof__(*(vec)->at))))
 
 #define VEC_EACH(item, vec)                                                                        \
     for (__typeof__(*(vec)->at) *(item) = (vec)->at; (item) && (item) < (vec)->at + (vec)->count;  \
@@ -37,9 +45,9 @@ __attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_printf(const
 
 static inline void *vec_room(void *at, size_t count, size_t *capacity, size_t size)
 {
-    if (at && count < *capacity)
+    if (at && count <= *capacity)
         return at;
-    *capacity = count + count / 2 + 8;
+    *capacity = count + count / 2 + 7;
     return memory_resize(at, *capacity, size);
 }
 

@@ -155,3 +155,14 @@ def test_pack_needs_neither_binaries_nor_folder(one_box):
     packed = (one_box.dir / "run.pack").read_bytes()
     one_box.write("cut.pack", packed[:-6])
     assert "truncated" in one_box.text("cut.pack")
+
+
+def test_top_names_more_modules_than_it_has_descriptors(one_box):
+    one_box.copy(SOURCES / "halves.c")
+    one_box.check("gcc", "-O2", "-g", "halves.c", "-o", "app")
+    one_box.check("sh", "-ec", "for i in $(seq 24); do cp app a$i; timeout 0.1 ./a$i || :; done",
+                  preload=True)
+    shown = one_box.check("sh", "-c", 'ulimit -n 20; exec "$0" top --stdio --whole --inline',
+                          one_box.pmushim).stdout
+    assert "inner (inlined)" in shown
+    assert "no names" not in shown and not re.search(r" a\d+\+0x", shown)
