@@ -3,8 +3,15 @@
 BENCH_PROGRAMS := $(addprefix $(BUILD)/tests/bench/,stall threads actions made_up regions)
 
 .PHONY: bench
-bench: all $(BENCH_PROGRAMS)
+bench: all $(BENCH_PROGRAMS) $(BUILD)/tests/bench/empty.so
 	$(PYTHON) tests/bench/bench.py $(BUILD) $(ONLY)
+
+# The floor for any preload.
+$(BUILD)/tests/bench/empty.so:
+	@mkdir -p $(@D)
+	$(CC) -shared -x c /dev/null -o $@
+
+$(addprefix $(BUILD)/tests/bench/,stall threads actions): tests/bench/clock.h
 
 # The archives are named in test.mk, which is read later.
 .SECONDEXPANSION:

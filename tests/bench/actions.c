@@ -7,7 +7,6 @@
 #include <ucontext.h>
 
 #include "tests/bench/clock.h"
-#include "tests/hosts/host.h"
 
 enum { DURATION = 200000000 };
 

@@ -11,9 +11,11 @@ import tempfile
 import time
 from pathlib import Path
 
+import in_the_host
 import whole_runs
-from measure import (ALONE, BUILD, CLANG, GPERFTOOLS, PERF, SHIM, SQLITE, STALL, THREADS, TOOL,
-                     coverage, elapsed, fresh, interleaved, less, number, run, show)
+from measure import (ALONE, BUILD, CLANG, EMPTY, GPERFTOOLS, PERF, SHIM, SQLITE, STALL, THREADS,
+                     TOOL, added, coverage, elapsed, fresh, in_each_way, interleaved, less, number,
+                     run, shim_with, show)
 
 
 def stall():
@@ -25,31 +27,37 @@ def stall():
 
 
 def start():
-    took = interleaved(200, alone=lambda: elapsed(ALONE, "true"),
-                       ours=lambda: elapsed(SHIM, "true"),
-                       gperftools=lambda: elapsed(GPERFTOOLS, "true"))
-    others = {"gperftools": less(took["gperftools"], took["alone"]),
-              "perf": less([elapsed(PERF, "true") for _ in range(3)], took["alone"])}
-    show("added start-up and exit", "ms", 1e3, less(took["ours"], took["alone"]), others, 1 / 6,
-         "gperftools")
+    ways = {"alone": ALONE, "ours": SHIM, "floor": EMPTY, "gperftools": GPERFTOOLS}
+    took = in_each_way(200, ways, lambda way: elapsed(way, "true"))
+    more = added(took | {"perf": [elapsed(PERF, "true") for _ in range(3)]})
+    show("added start-up and exit", "ms", 1e3, more.pop("ours"), more, 1 / 6, "gperftools")
 
 
 def threads():
-    took = interleaved(7, **{name: lambda way=way: number(way, THREADS, "short", "20000")
-                             for name, way in dict(alone=ALONE, ours=SHIM, perf=PERF).items()})
-    show("added per short thread", "µs", 1e-3, less(took["ours"], took["alone"]),
-         {"perf": less(took["perf"], took["alone"])}, 1 / 2, "perf")
+    def cost(way, *floor):
+        return lambda: number(way, THREADS, "short", "20000", *floor)
+    more = added(interleaved(9, alone=cost(ALONE), ours=cost(SHIM), perf=cost(PERF),
+                             kept=cost(shim_with(SOURCE="perf")), floor=cost(ALONE, "floor")))
+    more["with SOURCE=perf"], more["  its floor"] = more.pop("kept"), more.pop("floor")
+    show("added per short thread", "µs", 1e-3, more.pop("ours"), more, 1 / 2, "perf")
 
 
 def size():
-    for command in SQLITE, CLANG:
+    def ours(command):
         fresh()
         run(SHIM, *command)
-        ours = sum(path.stat().st_size for path in Path("pmushim.data").glob("*/*"))
+        stored = sum(path.stat().st_size for path in Path("pmushim.data").glob("*/*"))
+        return stored / coverage()["samples"]
+
+    def theirs(command):
         totals = re.findall(r"bytes = (\d+)/\d+/(\d+)", run(GPERFTOOLS, *command).stderr)
-        samples, theirs = max((int(samples), int(size)) for samples, size in totals)
-        show(f"profile per sample, {command[0]}", "bytes", 1, [ours / coverage()["samples"]],
-             {"gperftools": [theirs / samples]}, 1 / 2, "gperftools")
+        samples, stored = max((int(samples), int(stored)) for samples, stored in totals)
+        return stored / samples
+
+    for command in SQLITE, CLANG:
+        took = interleaved(3, ours=lambda: ours(command), gperftools=lambda: theirs(command))
+        show(f"profile per sample, {command[0]}", "bytes", 1, took.pop("ours"), took, 1 / 2,
+             "gperftools")
 
 
 def roots():
@@ -95,18 +103,22 @@ def big_report():
 
 
 def memory():
-    def added(way, count, seconds):
-        return [float(run(way, THREADS, "live", count, seconds).stdout) -
-                float(run(ALONE, THREADS, "live", count, "0").stdout) for _ in range(3)]
-    one = added(SHIM, "1", "0.5")
+    def resident(way, kind, count, seconds):
+        return [float(run(way, THREADS, kind, count, seconds).stdout) -
+                float(run(ALONE, THREADS, kind, count, "0").stdout) for _ in range(3)]
+    one = resident(SHIM, "live", "1", "0.5")
     show("added resident memory, one thread", "MB", 1e-6, one,
-         {"gperftools": added(GPERFTOOLS, "1", "0.5")}, 2)
+         {"gperftools": resident(GPERFTOOLS, "live", "1", "0.5")}, 2)
     show("added resident memory per thread", "KiB", 1 / 1024 / 199,
-         less(added(SHIM, "200", "0.02"), one), {}, 32)
+         less(resident(SHIM, "live", "200", "0.02"), one), {}, 32)
+    fast = shim_with(FREQ="10000")
+    show("added resident memory after 50,000 new stacks", "MB", 1e-6,
+         resident(fast, "wander", "1", "5"),
+         {"after 5,000": resident(fast, "wander", "1", "0.5")}, 2)
 
 
 def idle():
-    wall = [], SHIM[1] | {"PMUSHIM_SAMPLE": "wall"}
+    wall = shim_with(SAMPLE="wall")
     shares = [float(run(wall, THREADS, "idle", "1000", "5").stdout) for _ in range(3)]
     show("1,000 idle threads under wall", "% of a core", 100, shares, {}, 2)
 
@@ -119,7 +131,7 @@ ROWS = [stall, start, threads, size, roots, report, big_report, memory, idle, re
 
 with tempfile.TemporaryDirectory(prefix="pmushim-bench-") as folder:
     os.chdir(folder)
-    for row in ROWS + whole_runs.ROWS:
+    for row in ROWS + in_the_host.ROWS + whole_runs.ROWS:
         if row.__name__ in sys.argv[2:] or not sys.argv[2:]:
             row()
             sys.stdout.flush()

@@ -19,9 +19,16 @@ CLANG = ["clang++", "-O2", "-c", ROOT / "tests/bench/compile.cc", "-o", "compile
 # Each way to run a command: the words before it, and its variables.
 ALONE = [], {}
 SHIM = [], {"LD_PRELOAD": BUILD / "libpmushim.so"}
+EMPTY = [], {"LD_PRELOAD": BUILD / "tests/bench/empty.so"}
 GPERFTOOLS = [], {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperftools.out",
                   "CPUPROFILE_FREQUENCY": "997"}
 PERF = ["perf", "record", "-qN", "-o", "perf.data", "-F", "997", "--call-graph", "dwarf", "--"], {}
+
+ONE_CORE = {max(os.sched_getaffinity(0))}
+
+
+def shim_with(**settings):
+    return [], SHIM[1] | {f"PMUSHIM_{name}": value for name, value in settings.items()}
 
 
 def environment_of(way):
@@ -35,7 +42,7 @@ def run(way, *command, cpus=None):
 
 
 def number(way, *command):
-    return float(run(way, *command, cpus={max(os.sched_getaffinity(0))}).stdout)
+    return float(run(way, *command, cpus=ONE_CORE).stdout)
 
 
 def elapsed(way, *command):
@@ -50,8 +57,17 @@ def interleaved(rounds, **measures):
     return {name: [row[name] for row in rows] for name in measures}
 
 
+def in_each_way(rounds, ways, measure):
+    return interleaved(rounds, **{name: lambda way=way: measure(way) for name, way in ways.items()})
+
+
 def less(values, base):
     return [value - statistics.median(base) for value in values]
+
+
+def added(took):
+    """Takes the figures named "alone" out of the rest."""
+    return {name: less(values, took["alone"]) for name, values in took.items() if name != "alone"}
 
 
 def spread(values):
@@ -63,7 +79,7 @@ def show(title, unit, scale, ours, others, target=None, against=None):
     """Prints medians with quartiles. The target bounds our ratio to `against`, or our figure."""
     print(f"{title}, {unit}")
     for name, values in {"pmushim": ours, **others}.items():
-        print(f"  {name:12} {spread([value * scale for value in values])}")
+        print(f"  {name:20} {spread([value * scale for value in values])}")
     if target:
         base = statistics.median(others[against]) if against else 1 / scale
         ratios = [value / base for value in ours]

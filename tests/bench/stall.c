@@ -2,22 +2,12 @@
  * Reads the clock in a loop under 66 frames, and prints the median of the gaps, in nanoseconds,
  * that recur at the sampling rate. With "floor" it has a bare timer interrupt of its own at that
  * rate. */
-#include <linux/perf_event.h>
-#include <stdint.h>
+#include "tests/bench/clock.h"
 
-#include "tests/hosts/host.h"
-
-enum { FRAMES_ABOVE = 61, LEAST_GAP = 1500, MOST_GAPS = 1 << 18, PERIOD = 1000000000 / 997 };
+enum { FRAMES_ABOVE = 61, LEAST_GAP = 1500, MOST_GAPS = 1 << 18 };
 
 static uint64_t gaps[MOST_GAPS];
 static size_t gap_count;
-
-static uint64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
 
 static KEEP_FRAME void watch_clock(uint64_t duration)
 {
@@ -49,18 +39,14 @@ int main(int argc, char **argv)
 {
     CHECK(argc > 1);
     double seconds = strtod(argv[1], NULL);
-    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
-                                   .size = sizeof attr,
-                                   .config = PERF_COUNT_SW_TASK_CLOCK,
-                                   .sample_period = PERIOD,
-                                   .exclude_kernel = 1};
-    CHECK(argc == 2 || syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0) >= 0);
+    if (argc > 2)
+        open_bare_clock();
     memset(gaps, 1, sizeof gaps);
     descend(FRAMES_ABOVE, 50000000);
     gap_count = 0;
     descend(FRAMES_ABOVE, (uint64_t)(seconds * 1e9));
     /* The kernel's own ticks are fewer and shorter, so the samples are the longest gaps. */
-    size_t samples = (size_t)(seconds * 997);
+    size_t samples = (size_t)(seconds * RATE);
     qsort(gaps, gap_count, sizeof *gaps, longest_first);
     printf("%llu\n", (unsigned long long)gaps[(samples < gap_count ? samples : gap_count) / 2]);
     return 0;

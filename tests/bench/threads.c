@@ -1,8 +1,11 @@
-/* Usage: threads short COUNT      prints the nanoseconds that it takes to start and join a thread
- *        threads live COUNT SECS  prints its resident bytes, while threads that have computed wait
- *        threads idle COUNT SECS  prints the share of a core that it uses while such threads wait
+/* Usage: threads short COUNT [floor]  prints the nanoseconds that it takes to start and join a
+ * thread threads live COUNT SECS      prints its resident bytes, while threads that have computed
+ * wait threads idle COUNT SECS      prints the share of a core that it uses while such threads wait
+ *        threads wander 1 SECS        prints its resident bytes, after computing on ever new stacks
  */
-#include "tests/hosts/host.h"
+#include "tests/bench/clock.h"
+
+enum { WANDER_DEPTH = 24 };
 
 static pthread_barrier_t gate;
 static double seconds;
@@ -15,11 +18,16 @@ static void *compute_and_wait(void *arg)
     return arg;
 }
 
-static double read_clock(clockid_t clock)
+static KEEP_FRAME uint64_t wander(uint64_t turns, int depth)
 {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+    if (depth == 0)
+        multiply(20000);
+    else if (turns & 1)
+        turns = wander(turns >> 1, depth - 1) + 1;
+    else
+        turns = wander(turns >> 1, depth - 1) * 3;
+    __asm__ volatile("" : "+r"(turns));
+    return turns;
 }
 
 static long resident(void)
@@ -32,9 +40,9 @@ static long resident(void)
 
 static double share_of_core(double length)
 {
-    double start = read_clock(CLOCK_MONOTONIC), used = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    uint64_t start = now(), used = nanoseconds_on(CLOCK_PROCESS_CPUTIME_ID);
     usleep((useconds_t)(length * 1e6));
-    return (read_clock(CLOCK_PROCESS_CPUTIME_ID) - used) / (read_clock(CLOCK_MONOTONIC) - start);
+    return (double)(nanoseconds_on(CLOCK_PROCESS_CPUTIME_ID) - used) / (double)(now() - start);
 }
 
 int main(int argc, char **argv)
@@ -42,13 +50,21 @@ int main(int argc, char **argv)
     CHECK(argc > 2);
     int count = (int)strtol(argv[2], NULL, 10);
     if (strcmp(argv[1], "short") == 0) {
-        double start = read_clock(CLOCK_MONOTONIC);
+        if (argc > 3)
+            open_bare_clock();
+        uint64_t start = now();
         for (int i = 0; i < count; i++)
             join_thread(start_thread(idler, NULL));
-        printf("%.0f\n", (read_clock(CLOCK_MONOTONIC) - start) / count);
+        printf("%.0f\n", (double)(now() - start) / count);
         return 0;
     }
     CHECK(argc > 3);
+    if (strcmp(argv[1], "wander") == 0) {
+        for (double end = strtod(argv[3], NULL); cpu_now() < end;)
+            wander(now() * 0x9e3779b97f4a7c15 >> 32, WANDER_DEPTH);
+        printf("%ld\n", resident());
+        return 0;
+    }
     int is_idle = strcmp(argv[1], "idle") == 0;
     seconds = is_idle ? 0 : strtod(argv[3], NULL);
     pthread_barrier_init(&gate, NULL, (unsigned)count + 1);

@@ -7,22 +7,20 @@ import subprocess
 import time
 from pathlib import Path
 
-from measure import (ALONE, GPERFTOOLS, PERF, SHIM, SQLITE, THREADS, elapsed, environment_of, fresh,
-                     interleaved, run, show)
+from measure import (ALONE, EMPTY, GPERFTOOLS, ONE_CORE, PERF, SHIM, THREADS, environment_of, fresh,
+                     in_each_way, run, shim_with, show)
 
-ROUNDS = 5
-WAYS = {"alone": ALONE, "ours": SHIM,
-        "  timer": (SHIM[0], SHIM[1] | {"PMUSHIM_SOURCE": "timer"}),
-        "  cpu,wall": (SHIM[0], SHIM[1] | {"PMUSHIM_SAMPLE": "cpu,wall"}),
-        "perf": PERF, "gperftools": GPERFTOOLS}
+WAYS = {"alone": ALONE, "ours": SHIM, "  SOURCE=timer": shim_with(SOURCE="timer"),
+        "  SAMPLE=cpu,wall": shim_with(SAMPLE="cpu,wall"), "perf": PERF, "gperftools": GPERFTOOLS,
+        "empty preload": EMPTY}
+QUERY = """create table t as with recursive n(i) as (select 1 union all select i + 1 from n
+    where i < 500000) select i, printf('%x', i * 2654435761 % 1000003) as word from n;
+    create index by_word on t(word); select count(distinct word) from t;"""
 
 
-def compare(title, measure):
+def compare(title, rounds, measure):
     """measure(way) gives the seconds that the work took, without perf's own start and end."""
-    def clean(way):
-        fresh()
-        return measure(way)
-    took = interleaved(ROUNDS, **{name: lambda way=way: clean(way) for name, way in WAYS.items()})
+    took = in_each_way(rounds, WAYS, lambda way: fresh() or measure(way))
     alone = took.pop("alone")
     more = {name: [value / base - 1 for value, base in zip(values, alone)]
             for name, values in took.items()}
@@ -30,24 +28,25 @@ def compare(title, measure):
          more)
 
 
-def timed(way, *command):
+def timed(way, *command, cpus=None):
     script = 'start=$EPOCHREALTIME; "$@" >/dev/null; echo $start $EPOCHREALTIME'
     before, variables = way
     start, end = run((before, {}), "bash", "-c", script, "-", "env",
-                     *(f"{name}={value}" for name, value in variables.items()), *command
+                     *(f"{name}={value}" for name, value in variables.items()), *command, cpus=cpus
                      ).stdout.split()
     return float(end) - float(start)
 
 
 def sqlite():
-    compare("sqlite3", lambda way: timed(way, *SQLITE))
+    compare("sqlite3", 25, lambda way: timed(way, "sqlite3", ":memory:", QUERY, cpus=ONE_CORE))
 
 
 def xz():
     chance = random.Random(1)
     words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 9))) for _ in range(20000)]
-    Path("words").write_text(" ".join(chance.choices(words, k=1000000)))
-    compare("xz -T2", lambda way: timed(way, "xz", "-T2", "--block-size=1MiB", "-kc", "words"))
+    Path("words").write_text(" ".join(chance.choices(words, k=200000)))
+    command = "xz", "-T2", "--block-size=512KiB", "-kc", "words"
+    compare("xz -T2", 25, lambda way: timed(way, *command, cpus=ONE_CORE))
 
 
 def serve(way):
@@ -55,7 +54,8 @@ def serve(way):
         holder.bind(("127.0.0.1", 0))
         port = str(holder.getsockname()[1])
     address = ["-h", "127.0.0.1", "-p", port]
-    words = [*way[0], "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
+    words = ["taskset", "-c", *map(str, ONE_CORE), *way[0],
+             "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
     with subprocess.Popen(words, env=environment_of(way), stdout=subprocess.DEVNULL,
                           stderr=subprocess.DEVNULL) as server:
         while subprocess.run(["redis-cli", *address, "ping"], capture_output=True).returncode:
@@ -63,22 +63,23 @@ def serve(way):
                 raise SystemExit("redis-server did not start")
             time.sleep(0.05)
         try:
-            return elapsed(ALONE, "redis-benchmark", *address, "-n", "100000", "-t", "set,get")
+            return timed(ALONE, "redis-benchmark", *address, "-n", "15000", "-t", "set,get",
+                         cpus=ONE_CORE)
         finally:
             run(ALONE, "redis-cli", *address, "shutdown", "nosave")
 
 
 def redis():
-    compare("redis-server, 200,000 requests", serve)
+    compare("redis-server, 30,000 requests", 25, serve)
 
 
 def build():
     Path("Makefile").write_text("all: $(shell seq 1000)\n$(shell seq 1000):\n\t@true\n")
-    compare("make -j2 of 1,000 short processes", lambda way: timed(way, "make", "-j2"))
+    compare("make -j2 of 1,000 short processes", 5, lambda way: timed(way, "make", "-j2"))
 
 
 def many_threads():
-    compare("1,000 live threads", lambda way: timed(way, THREADS, "live", "1000", "0.002"))
+    compare("1,000 live threads", 5, lambda way: timed(way, THREADS, "live", "1000", "0.002"))
 
 
 ROWS = [sqlite, xz, redis, build, many_threads]

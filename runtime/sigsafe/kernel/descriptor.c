@@ -211,8 +211,11 @@ int descriptor_keep(int fd)
 
 static bool is_intact(const struct kept *kept)
 {
-    return kept->taken && kept->fd != LOST && kept->mark &&
-           mark_of(kept->fd, &(uint64_t){0}) == kept->mark;
+    if (!kept->taken || kept->fd == LOST)
+        return false;
+    if (kept->event)
+        return event_of(kept->fd) == kept->event;
+    return kept->mark && mark_of(kept->fd, &(uint64_t){0}) == kept->mark;
 }
 
 static void forget(struct kept *kept)

@@ -17,7 +17,7 @@ enum {
     FIRST_WINDOW = 256 << 10,
     LARGEST_WINDOW = 64 << 20,
     MAX_WINDOWS = 256,
-    RESIDENT = 256 << 10, /* pages further back than this leave the host's resident set */
+    RESIDENT = 64 << 10, /* pages further back than this leave the host's resident set */
 };
 
 /* A mapped part of the file. Older windows stay, for the records that are updated in place. */

@@ -1,0 +1,68 @@
+"""What the shim adds to the things that programs do, under each setting, and as they grow."""
+
+import statistics
+
+from measure import (ALONE, BUILD, PERF, ROOT, SHIM, STALL, THREADS, added, elapsed, fresh,
+                     in_each_way, number, run, shim_with, spread)
+
+ACTIONS = BUILD / "tests/bench/actions"
+SETTINGS = [{}, {"SOURCE": "timer"}, {"FREQ": "10000"}, {"CALL_GRAPH": "fp"}, {"SAMPLE": "none"},
+            {"SAMPLE": "cpu,wall"}, {"SAMPLE": "cpu,page-faults"}, {"SCHED": "yes"},
+            {"EVENTS": "task-clock,page-faults,cs"}, {"INTERVAL": "100ms"}, {"ROTATE": "1s"},
+            {"CONFIG": ROOT / "config/pmushim.ini"}, {"PROGRAMS": "other"}]
+
+
+def line(label, *cells):
+    print(f"  {label:34}" + "".join(f"{cell:>26}" for cell in cells))
+
+
+def in_us(values, scale=1e-3):
+    return spread([value * scale for value in values])
+
+
+def actions():
+    print("added to each action, µs")
+    line("", "alone", "pmushim", "perf")
+    for name in run(ALONE, ACTIONS).stdout.splitlines():
+        fresh()
+        took = in_each_way(3, {"alone": ALONE, "ours": SHIM, "perf": PERF},
+                           lambda way: number(way, ACTIONS, name))
+        line(name, in_us(took["alone"]), *map(in_us, added(took).values()))
+
+
+def settings():
+    print("added under each setting, µs")
+    line("", "start-up and exit", "short thread", "stall at 997 Hz")
+    for chosen in SETTINGS:
+        fresh()
+        ways = {"alone": ALONE, "ours": shim_with(**chosen)}
+        start = added(in_each_way(50, ways, lambda way: elapsed(way, "true")))
+        thread = added(in_each_way(3, ways, lambda way: number(way, THREADS, "short", "5000")))
+        is_997 = not {"SOURCE", "FREQ", "PROGRAMS"} & set(chosen) and "none" not in chosen.values()
+        stall = in_us([number(ways["ours"], STALL, "0.2") for _ in range(3)]) if is_997 else ""
+        label = " ".join(f"{key}={getattr(value, 'name', value)}" for key, value in chosen.items())
+        line(label or "default", in_us(start["ours"], 1e6), in_us(thread["ours"]), stall)
+
+
+def growth():
+    def short(way, count):
+        return number(way, THREADS, "short", str(count)) * 1e-9
+
+    def live(way, count):
+        return elapsed(way, THREADS, "live", str(count), "0") / count
+
+    def processes(way, count):
+        return elapsed(way, "sh", "-c", f"seq {count} | xargs -n1 true") / count
+
+    print("added for each, at ten times the size, µs")
+    line("", "usual", "ten times", "ratio")
+    for measure, usual in (short, 20000), (live, 1000), (processes, 1000):
+        small, large = (added(in_each_way(3, {"alone": ALONE, "ours": SHIM},
+                                          lambda way: fresh() or measure(way, count)))["ours"]
+                        for count in (usual, 10 * usual))
+        line(f"{usual:,} {measure.__name__}" + " threads" * (measure is not processes),
+             in_us(small, 1e6), in_us(large, 1e6),
+             f"{statistics.median(large) / statistics.median(small):.2f}")
+
+
+ROWS = [actions, settings, growth]
