@@ -44,7 +44,7 @@ const struct setting setting_table[SETTING_IDS] = {
     [SETTING_SOURCE] = {"source", "PMUSHIM_SOURCE", "auto|perf|timer", "auto",
         "what interrupts a thread for a cpu sample", TYPE_CHOICE, FIELD(source)},
     [SETTING_JIT] = {"jit", "PMUSHIM_JIT", "enable|read|off", "read",
-        "names of generated code; enable, which record sets, has node and Python write them",
+        "names of generated code; enable, which record sets, has a JVM describe all inlining",
         TYPE_CHOICE, FIELD(jit)},
     [SETTING_ALL_USER] = {"all-user", "PMUSHIM_ALL_USER", NULL, "no",
         "events without u, k or h count user mode only", TYPE_SWITCH, FIELD(all_user)},

@@ -61,7 +61,7 @@ enum cause {
     CAUSE_NO_TIMER,      /* the kernel refused a CPU timer */
     CAUSE_UNREADABLE,    /* the thread was still running, and its counts were out of reach */
     CAUSE_SWITCHES,      /* the thread switched so often that it was given a longer period */
-    CAUSE_HECTIC,        /* it switched so often that it was moved to the timer, at least for a time */
+    CAUSE_HECTIC, /* it switched so often that it was moved to the timer, at least for a time */
     CAUSES
 };
 
@@ -190,7 +190,8 @@ struct format_record {
 #define INFO_RANKS "ranks"     /* ... how many there are, or 0 if that is not known */
 #define INFO_OUTPUT "output"   /* the absolute output folder that was asked for */
 #define INFO_BOOT_ID "boot_id" /* says whose kernel addresses these are */
-#define INFO_OUR_MAP "our_map" /* the path of a perf map that the shim had the runtime write */
+#define INFO_OUR_MAP "our_map" /* in 0.1.0: a perf map that the shim had the runtime write */
+#define INFO_READS_FRAMES "reads_frames" /* empty: the shim can read V8's or Python's frames */
 #define INFO_PROBLEM "problem" /* a line for the user, such as a wrong setting; may repeat */
 #define INFO_METRIC "metric"   /* NAME=EXPRESSION, from the settings; may repeat */
 #define INFO_SETTING "setting" /* KEY=VALUE, for each setting not at its default; may repeat */
@@ -264,7 +265,10 @@ struct format_module {
 };
 
 /* RECORD_CODE, in any stream, for all streams: from time on, these MODULE_NONE addresses have the
- * name that follows, which ends in NUL. The addresses of a JVM's methods are only keys. */
+ * name that follows, which ends in NUL. The addresses of a JVM's methods are only keys, and so are
+ * those with FORMAT_CODE_KEY, which stand for the functions of V8 and Python. */
+#define FORMAT_CODE_KEY (UINT64_C(1) << 62)
+
 struct format_code {
     uint64_t time; /* on CLOCK_MONOTONIC */
     uint64_t start, size;

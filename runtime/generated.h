@@ -7,8 +7,7 @@
 /* For each new profile of a process, a forked one too. Signals must be blocked. */
 void generated_begin(const struct settings *settings);
 
-/* Turns on the host's own naming, if the settings ask for it. Call it once, just after
- * libc_at_exit. */
+/* Call it once, just after libc_at_exit. */
 void generated_finish_start(void);
 
 /* For each thread that the host is about to start. */
@@ -16,6 +15,6 @@ void generated_see_thread(void *routine);
 
 /* Signals must be blocked for these. */
 void generated_before_fork(void);
-void generated_end(bool is_exit);
+void generated_end(void);
 
 #endif

@@ -200,7 +200,7 @@ static void store_final_totals(void *argument)
 {
     enum ending ending = *(enum ending *)argument;
     scope_end();
-    generated_end(ending == ENDING_EXIT);
+    generated_end();
     census_update(true);
     if (ending == ENDING_EXIT)
         census_end_others();

@@ -91,13 +91,23 @@ void *symbol_in(const struct link_map *object, const char *name)
     return address;
 }
 
+static void *search_from(const struct link_map *object, const char *name)
+{
+    void *address = NULL;
+    for (; !address && object; object = object->l_next)
+        address = symbol_in(object, name);
+    return address;
+}
+
+void *symbol_first(const char *name)
+{
+    return search_from(libc_loader()->r_map, name);
+}
+
 void *symbol_next(const char *name)
 {
     const struct link_map *object = libc_loader()->r_map;
     while (object && object->l_ld != own_dynamic)
         object = object->l_next;
-    void *address = NULL;
-    while (!address && object && (object = object->l_next))
-        address = symbol_in(object, name);
-    return address;
+    return object ? search_from(object->l_next, name) : NULL;
 }

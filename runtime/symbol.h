@@ -9,6 +9,9 @@
 /* The current version of what one object exports under a name, or NULL. */
 void *symbol_in(const struct link_map *object, const char *name);
 
+/* The same, from the first object that has it. */
+void *symbol_first(const char *name);
+
 /* The same, from the first object after the shim that has it. */
 void *symbol_next(const char *name);
 

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "report/cmd/leftover_maps.h"
 #include "report/cmd/own_job.h"
 #include "report/model/stored_names.h"
 
@@ -37,7 +36,6 @@ void keep_names(const char *run_folder)
         recording_free(&recording);
         return;
     }
-    leftover_maps_remove(&recording);
     if (model_load(&model, &recording, NULL) == 0) {
         model_name(&model, &(struct naming){.only_users_files = !IS_BUNDLED});
         char *names = stored_names_dump_ranges(&model);

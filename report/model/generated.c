@@ -5,7 +5,7 @@
 #include "report/model/store.h"
 #include "report/symbols/code_name.h"
 
-enum { NS_PER_US = 1000, MOST_ANCESTORS = 256 };
+enum { NS_PER_US = 1000, MOST_ANCESTORS = 256, WORTH_ADVICE_PERCENT = 1 };
 
 /* An address that has had several names gets a location for each, at some multiple of this. */
 #define NEXT_USE (UINT64_C(1) << 48 | 1)
@@ -16,7 +16,7 @@ struct code_space {
     struct code_space *parent; /* if it was forked */
     uint64_t forked;
     const struct code_runtime *runtime; /* or NULL */
-    bool is_enabled, is_sampled;
+    bool is_enabled, reads_frames, is_sampled;
 };
 
 /* What a location in generated code stands for. */
@@ -57,6 +57,8 @@ void generated_take(struct model *model, const struct profile *profile, const st
         space->forked = record->code_parent.time;
     } else if (record->type == RECORD_INFO && strcmp(record->info.key, INFO_OUR_MAP) == 0) {
         space_of(generated, image)->is_enabled = true;
+    } else if (record->type == RECORD_INFO && strcmp(record->info.key, INFO_READS_FRAMES) == 0) {
+        space_of(generated, image)->reads_frames = true;
     } else if (record->type == RECORD_MODULE && code_runtime_of(record->module.path)) {
         space_of(generated, image)->runtime = code_runtime_of(record->module.path);
     }
@@ -141,7 +143,8 @@ static uint32_t add_frame(struct model *model, uint32_t parent, uint32_t module,
     if (parent && location->module == MODEL_MODULE_GENERATED &&
         model->modules.at[module].id.kind == BINARY_FILE) {
         struct code_use use = use_at(generated, location->address);
-        if (use.name && !use.is_entered && code_name_is_trampoline(use.name)) {
+        if (use.name && !use.is_entered && !(use.address & FORMAT_CODE_KEY) &&
+            code_name_is_trampoline(use.name)) {
             use.is_entered = true;
             return store_frame(model, outer->parent, MODEL_MODULE_GENERATED,
                                key_of(generated, use));
@@ -237,14 +240,35 @@ static bool is_turned_off(const struct model *model)
     return false;
 }
 
+static bool has_much_unnamed(const struct model *model)
+{
+    uint64_t all = 0, unnamed = 0;
+
+    VEC_EACH (tally, &model->tallies) {
+        const struct location *leaf = &model->locations.at[model->nodes.at[tally->node].location];
+        all += tally->samples;
+        if (tally->node && leaf->module == MODEL_MODULE_GENERATED &&
+            !use_at(&model->store->generated, leaf->address).name)
+            unnamed += tally->samples;
+    }
+    return unnamed * 100 > all * WORTH_ADVICE_PERCENT;
+}
+
 void generated_explain(struct model *model)
 {
+    const char *advice_for_rest = NULL;
+
     VEC_EACH (each, &model->store->generated.spaces) {
         const struct code_space *space = *each;
-        if (space->runtime && (space->runtime->is_interpreter || space->is_sampled) &&
-            !has_names(space) && !is_turned_off(model))
+        if (!space->runtime || !(space->runtime->is_interpreter || space->is_sampled))
+            continue;
+        if (space->reads_frames && space->runtime->advice_for_rest)
+            advice_for_rest = space->runtime->advice_for_rest;
+        else if (!space->reads_frames && !has_names(space) && !is_turned_off(model))
             store_line(model, &model->notes, space->runtime->advice);
     }
+    if (advice_for_rest && has_much_unnamed(model))
+        store_line(model, &model->notes, advice_for_rest);
 }
 
 void generated_free(struct generated *generated)

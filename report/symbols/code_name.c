@@ -3,19 +3,20 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#define BY_RECORD "start it with `pmushim record`, or set PMUSHIM_JIT=enable, or "
-
 static const struct code_runtime runtimes[] = {
     {{"node", "nodejs", "libnode.so*"},
-     "JavaScript functions have no names; " BY_RECORD
+     "JavaScript functions have no names, as this V8's frames were not read; "
      "run node with --perf-basic-prof --interpreted-frames-native-stack --no-short-builtin-calls",
+     "WebAssembly and regular expressions have no names; run node with --perf-basic-prof",
      false},
     {{"python3.1[2-9]*", "libpython3.1[2-9]*"},
-     "Python functions are not shown; " BY_RECORD "run python with -X perf",
+     "Python functions are not shown, as this Python's frames were not read; run it with -X perf",
+     NULL,
      true},
     {{"libjvm.so"},
      "Java methods have no names, as this JVM's tables could not be read; run java with "
      "-XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit",
+     NULL,
      false},
 };
 

@@ -5,9 +5,10 @@
 #include "report/symbols/names.h"
 
 struct code_runtime {
-    const char *files[3]; /* patterns for the name of its program or library */
-    const char *advice;   /* for a run that has no names from it */
-    bool is_interpreter;  /* it generates code only to name its functions */
+    const char *files[3];        /* patterns for the name of its program or library */
+    const char *advice;          /* for a run that has no names from it */
+    const char *advice_for_rest; /* for code that reading its frames does not name, or NULL */
+    bool is_interpreter;         /* it generates code only to name its functions */
 };
 
 /* Returns the runtime that a module belongs to, or NULL. */

@@ -1,11 +1,7 @@
 #include "runtime/wall/sleeper.h"
 
-#include <fcntl.h>
-#include <sys/uio.h>
-
 #include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/kernel/clock.h"
-#include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/unwind/unwind.h"
 #include "runtime/wall/frame_record.h"
@@ -25,22 +21,6 @@ struct copy {
 
 static char window[WINDOW] __attribute__((aligned(16)));
 
-/* Returns how many bytes could be read. The pid is our own tid, as the main thread may be gone. */
-static long read_memory(uintptr_t address, size_t size)
-{
-    struct iovec to = {window, size}, from = {as_pointer(address), size};
-    long length = sys_call(SYS_process_vm_readv, sys_call(SYS_gettid), &to, 1, &from, 1, 0);
-    if (length != -EPERM && length != -ENOSYS)
-        return MAX(length, 0);
-    int fd = descriptor_open(
-        SYS_REQUEST(SYS_openat, AT_FDCWD, "/proc/thread-self/mem", O_RDONLY | O_CLOEXEC));
-    if (fd < 0)
-        return fd;
-    length = sys_call(SYS_pread64, fd, window, size, address);
-    descriptor_close(fd);
-    return MAX(length, 0);
-}
-
 static void fetch(struct unwind_copy *shared, uintptr_t address)
 {
     struct copy *copy = (struct copy *)shared;
@@ -50,7 +30,7 @@ static void fetch(struct unwind_copy *shared, uintptr_t address)
     size_t size = WINDOW;
     if (range_holds(sleeper->stack, address, 1))
         size = MIN(size, align_up(sleeper->stack.end, MEMORY_BLOCK) - address);
-    long length = copy->has_run ? 0 : read_memory(address, size);
+    long length = copy->has_run ? 0 : memory_copy(window, address, size);
     copy->is_refused |= length < 0;
     copy->has_run |= !clock_cpu(clock_of_thread(sleeper->tid), &cpu) || cpu != sleeper->cpu;
     shared->held = (struct range){address, address + (copy->has_run ? 0 : (size_t)MAX(length, 0))};

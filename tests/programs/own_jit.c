@@ -3,7 +3,7 @@
  *   dump NAME   names it in a buffered jitdump         move          moves it, and says so there
  *   pad LINES   adds other lines to the map            remap         empties the map
  *   fork        goes on in a child, and waits          kill          ends by SIGKILL
- *   pause       waits for a line on stdin */
+ *   pause       waits for a line on stdin              flush         writes out the jitdump */
 #include <stdbool.h>
 #include <sys/mman.h>
 
@@ -89,6 +89,8 @@ int main(int argc, char **argv)
             ((void (*)(void *, double))code)(burn_cpu, strtod(word[1], NULL));
         } else if (is(word, "fork") && fork()) {
             return wait(NULL) < 0;
+        } else if (is(word, "flush")) {
+            fflush(dump);
         } else if (is(word, "kill")) {
             raise(SIGKILL);
         } else if (is(word, "pause")) {

@@ -71,11 +71,21 @@ def test_a_child_alone_and_a_pack_have_the_names(one_box):
     assert named(one_box.report("packed"), "work") > LEAST
 
 
-def test_each_window_has_the_names(one_box):
-    report_of(one_box, "map", "work", "run", 1.3, ROTATE="1s")
-    reports = [one_box.report(path) for path in one_box.output.glob("*/*/*.pmu")]
-    assert len(reports) > 1 and sum(named(report, "work") for report in reports) > 1e6
+@pytest.mark.parametrize("steps", [
+    ("map", "old", "map", "work", "pad", 20000, "run", 2.1),
+    ("map", "work", "run", 1.05, "pad", 300000, "run", 2.1),
+    ("map", "work", "pad", 20000, "run", 1.05, "fork", "run", 1.05),
+    ("dump", "work", "flush", "run", 1.05, "move", "flush", "run", 2.1),
+], ids=["named twice", "crowded", "forked", "moved"])
+def test_a_window_takes_only_the_earlier_names_that_it_needs(one_box, steps):
+    report_of(one_box, *steps, ROTATE="1s")
+    windows = sorted(one_box.output.glob("*/*/*.pmu"))
+    reports = [one_box.report(path) for path in windows]
+    assert sum(named(report, "work") for report in reports) > 1.9e6
     assert not any(report.weight("[generated code]") for report in reports)
+    assert len(windows) > 2 and windows[-1].stat().st_size < 100_000
+    stored = sum(path.read_bytes().count(b"other_function_") for path in windows)
+    assert stored == (steps[steps.index("pad") + 1] if "pad" in steps else 0)
 
 
 def test_in_a_pid_namespace_with_its_own_tmp(root_box):

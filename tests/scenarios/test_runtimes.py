@@ -18,18 +18,30 @@ JAVA = ["-XX:-UsePerfData"]  # else a JVM leaves a folder in /tmp
 
 
 @pytest.fixture(scope="session")
-def python_of():
-    """Fetches a Python that Debian 12 lacks, where every mode can run it."""
-    def fetch(version):
-        prefix = folder / version
+def fetch():
+    """Fetches a runtime that Debian 12 lacks, where every mode can run it."""
+    def program_of(package, version, name):
+        prefix = folder / f"{package}-{version}"
         if not prefix.exists():
-            program = shutil.which("micromamba") or pytest.skip(f"no micromamba, so no {version}")
+            program = shutil.which("micromamba") or pytest.skip(f"no micromamba, so no {package}")
             subprocess.run([program, "create", "--quiet", "--yes", "--prefix", prefix,
-                            "--override-channels", "--channel", "conda-forge", f"python={version}"],
-                           umask=0o022, check=True)
-        return prefix / "bin/python3"
+                            "--override-channels", "--channel", "conda-forge",
+                            f"{package}={version}"], umask=0o022, check=True)
+        return prefix / "bin" / name
     with harness.public_folder() as folder:
-        yield fetch
+        yield program_of
+
+
+@pytest.fixture(params=["3.12", "3.13", "3.14", "3.14t"])
+def python(request, fetch):
+    package = "python-freethreading" if request.param.endswith("t") else "python"
+    return fetch(package, request.param.rstrip("t"), "python3")
+
+
+@pytest.fixture(params=["installed", "14", "24"])
+def any_node(request, fetch):
+    is_installed = request.param == "installed"
+    return harness.need("node") if is_installed else fetch("nodejs", request.param, "node")
 
 
 def node():
@@ -104,102 +116,165 @@ def test_nodes_own_jitdump(one_box):
     assert seconds_in(one_box.report(), JAVASCRIPT) > 0.3
 
 
-def test_node_without_a_compiler_still_runs(one_box):
-    command = [harness.need("node"), "--jitless", "--no-expose-wasm", "-p", "6 * 7"]
-    assert record(one_box, *command)[0] == "42\n"
+@pytest.mark.parametrize("flags, settings", [
+    (["--jitless", "--no-expose-wasm"], {}), (["--no-opt", "--no-sparkplug"], {}),
+    ([], {"CALL_GRAPH": "fp"})], ids=["jitless", "interpreted", "fp"])
+def test_node_needs_only_the_preload(one_box, flags, settings):
+    one_box.check(*node(), *flags, one_box.copy(SOURCES / "chain.js"), 0.6, preload=True,
+                  **settings)
+    assert seconds_in(one_box.report(), JAVASCRIPT) > 0.3
 
 
-def test_node_runs_when_its_map_is_another_users(user_box):
-    if not harness.IS_ROOT:
-        pytest.skip("not run as root")
-    script = f"echo $$; read line; exec {harness.need('node')} -p '6 * 7'"
-    with user_box.start("sh", "-c", script, preload=True, JIT="enable", stdin=-1) as process:
-        planted = Path(f"/tmp/perf-{int(process.stdout.readline())}.map")
-        planted.write_text("")
-        try:
-            assert process.communicate("\n", harness.TIMEOUT) == ("42\n", "")
-        finally:
-            planted.unlink()
-    assert f"{planted} is another user's" in user_box.text()
+def test_node_without_a_call_graph(one_box):
+    one_box.check(*node(), one_box.copy(SOURCES / "chain.js"), 0.6, preload=True, CALL_GRAPH="none")
+    assert seconds_in(one_box.report(), "JS:hot ") > 0.3
 
 
-def test_the_report_names_the_missing_flag(one_box, python_of):
-    one_box.profile(*node(), one_box.copy(SOURCES / "chain.js"), 0.3)
-    assert "--perf-basic-prof" in one_box.text()
-    one_box.check(one_box.pmushim, "record", "--jit", "read", python_of("3.12"),
-                  one_box.copy(SOURCES / "chain.py"), 0.1)
-    assert "-X perf" in one_box.text() and "py::" not in one_box.text()
+def test_names_are_those_that_v8_gives(one_box, any_node):
+    """Its perf map has no columns in old versions."""
+    command = [any_node, "--no-turbo-inlining", one_box.copy(SOURCES / "shapes.js")]
+    _, report = record(one_box, *command)
+    assert_whole(report)
+    pid = one_box.check(any_node, "--perf-basic-prof", "--interpreted-frames-native-stack",
+                        *command[1:]).stdout
+    path = Path(f"/tmp/perf-{int(pid)}.map")
+    theirs = set(re.findall(r"(?m)^\S+ \S+ \w+:[~^+*]?'?(.* \S+shapes.js:.*)", path.read_text()))
+    path.unlink()
+    ours = {name.removeprefix("JS:").replace("(anonymous)", "")
+            for frames, _ in report.stacks for name in frames if "shapes.js" in name}
+    assert {name for name in ours if not {name, name.rpartition(":")[0]} & theirs} == set()
+    assert {"method", "größe𝒳", "holder.assigned", "inWorker", "far", ""} <= {
+        name.split(" ")[0] for name in ours}
 
 
-@pytest.mark.parametrize("version", ["3.12", "3.13"])
-def test_python(box, python_of, version):
-    output, report = record(box, python_of(version), "-I", box.copy(SOURCES / "chain.py"), 0.4)
+def test_code_caches_pass_between_runs_with_and_without_us(one_box, any_node):
+    """The source is withheld, as in a program that ships only bytecode."""
+    program = """const source = "6 * 7", kept = process.argv[1];
+if (!fs.existsSync(kept)) fs.writeFileSync(kept, new vm.Script(source).createCachedData());
+const script = new vm.Script("0 * 0", {cachedData: fs.readFileSync(kept)});
+console.log(script.cachedDataRejected, script.runInThisContext(), v8.cachedDataVersionTag())"""
+    alone = one_box.check(any_node, "-e", program, "plain").stdout
+    assert alone.startswith("false 42 ")
+    for name in "plain", "ours":
+        assert one_box.check(one_box.pmushim, "record", "-q", any_node, "-e", program,
+                             name).stdout == alone
+    assert one_box.check(any_node, "-e", program, "ours").stdout == alone
+
+
+def test_the_report_names_the_flag_for_regular_expressions(one_box):
+    command = ["-e", """console.log(process.pid);
+for (const text = "ab".repeat(5e3); process.cpuUsage().user < 5e5;) /(a|b)+c/.test(text)"""]
+    record(one_box, *node(), *command)
+    assert "run node with --perf-basic-prof" in one_box.text()
+    pid = one_box.check(*node(), "--perf-basic-prof", *command, preload=True).stdout
+    Path(f"/tmp/perf-{int(pid)}.map").unlink()
+    assert seconds_in(one_box.report(), "RegExp") > 0.3
+    assert "--perf-basic-prof" not in one_box.text()
+
+
+def assert_only_sampled_names(box, stem, least):
+    """Each function has a number, and is told from those that had its address before."""
+    sampled = {name for frames, _ in box.report().stacks for name in frames if stem in name}
+    stored = {number for path in box.output.glob("*/*.pmu")
+              for number in re.findall(stem.encode() + rb"\d+", path.read_bytes())}
+    assert len(stored) == len(sampled) > least
+
+
+def test_node_that_generates_code_without_end(one_box):
+    record(one_box, *node(), "-e", """for (let i = 0; i < 30000; i++)
+    eval(`(function made${i}(x) { while (x < ${i % 1000 ? 1 : 1e7}) x++ })`)(0)""")
+    assert_only_sampled_names(one_box, "made", 25)
+
+
+def test_python_that_generates_code_without_end(one_box, python):
+    _, report = record(one_box, python, "-c", """for i in range(30000):
+    scope = {}
+    exec(f"def made{i}(): sum(range({1 if i % 1000 else 10**6}))", scope)
+    scope.pop(f"made{i}")()""")
+    assert_only_sampled_names(one_box, "made", 25)
+    assert seconds_in(report, r"made\d*000:") > 0.8 * seconds_in(report, "made")
+
+
+def test_python(box, python):
+    output, report = record(box, python, "-I", box.copy(SOURCES / "chain.py"), 0.4)
     assert output == "done\n"
     assert seconds_in(report, PYTHON) > 0.3
     assert seconds_in(report, PYTHON + "$") > 0.02, "interpreting is the function's own time"
     assert_whole(report)
 
 
-def test_python_that_forks(one_box, python_of):
-    _, report = record(one_box, python_of("3.12"), one_box.copy(SOURCES / "chain.py"), 0.4, "fork")
+def test_python_that_forks(one_box, python):
+    _, report = record(one_box, python, one_box.copy(SOURCES / "chain.py"), 0.4, "fork")
     assert seconds_in(report, PYTHON) > 0.3
     assert_whole(report)
 
 
-@pytest.mark.parametrize("version", ["3.12", "3.13"])
-def test_python_recurses_as_deep_as_ever(one_box, python_of, version):
-    program = """import sys, threading
-def down(depth): return depth and down(depth - 1) + 1
+def test_python_and_native_frames_take_turns(one_box, python):
+    _, report = record(one_box, python, "-c", """def größe(n): return sum(range(n))
+def 外(): sorted([10**6] * 30, key=größe)
+外()""")
+    pattern = r";py::<module>:<string>;py::外:<string>;[^:]*list_sort[^:]*;py::größe:<string>;\w"
+    assert seconds_in(report, pattern) > 0.9 * seconds_in(report, "größe") > 0
+
+
+def test_blocked_threads_have_their_functions(one_box, python):
+    one_box.check(python, "-c", """import threading, time
+def first(): time.sleep(0.4)
+def second(): time.sleep(0.4)
+for each in first, second: threading.Thread(target=each).start()""", preload=True, SAMPLE="wall")
+    for name in "first", "second":
+        assert 0.3 < seconds_in(one_box.report(), f"py::Thread.run:.*;py::{name}:") < 0.7
+
+
+def test_blocked_node_has_its_functions(one_box):
+    one_box.check(*node(), "-e", """function nap() {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400) } nap()""",
+                  preload=True, SAMPLE="wall")
+    assert seconds_in(one_box.report(), ";JS:nap ") > 0.3
+
+
+def test_python_recurses_as_deep_as_ever(one_box, python):
+    program = """import sys
+def down(depth): return down(depth - 1) + 1 if depth else sum(range(10**7)) * 0
 sys.setrecursionlimit(10**6)
-print(down(100000))
-threading.stack_size(1 << 17)
-threading.Thread(target=lambda: print(down(50000))).start()"""
-    # -X dev checks every allocation.
-    assert record(one_box, python_of(version), "-X", "dev", "-c", program)[0] == "100000\n50000\n"
+print(down(3000), down(100000))"""
+    output, report = record(one_box, python, "-c", program)
+    assert output == "3000 100000\n"
+    depths = {(frames[0], frames.count("py::down:<string>")) for frames, _ in report.stacks}
+    assert ("_start", 3001) in depths and max(depth for _, depth in depths) > 4000
 
 
-@pytest.mark.parametrize("version", ["3.12", "3.13"])
-def test_pythons_map_stays_out_of_the_programs_files(one_box, python_of, version):
-    program = """import os, tempfile
-print(os.open("/dev/null", 0))
-os.closerange(3, 1024)
-(lambda: 1)()
-file = tempfile.TemporaryFile()
-for fd in range(file.fileno() + 1, 600): os.dup2(file.fileno(), fd)
-(lambda: 2)()
-print(os.fstat(file.fileno()).st_size)"""
-    command = [python_of(version), "-c", program]
-    assert record(one_box, *command)[0] == one_box.check(*command).stdout
+def test_python_may_use_its_own_trampolines(one_box, python):
+    one_box.copy(SOURCES / "chain.py")
+    command = [python, "-c", """import os, sys
+print(sys.is_stack_trampoline_active(), sorted(os.listdir("/proc/self/fd")))
+sys.activate_stack_trampoline("perf")
+print(sys.is_stack_trampoline_active())
+import chain
+sys.deactivate_stack_trampoline()
+os.unlink(f"/tmp/perf-{os.getpid()}.map")"""]
+    alone = one_box.check(*command, 0).stdout
+    output, report = record(one_box, *command, 0.4)
+    assert output == alone
+    assert seconds_in(report, r";py::main:[^;]+;[^:]*py::outer:[^;]+;[^:]*py::hot:[^:]+$") > 0.3
+    assert not seconds_in(report, "py::outer:.*py::outer:")
+    assert_whole(report)
 
 
-def test_python_runs_where_no_code_can_be_made(one_box, python_of):
+def test_python_has_names_where_no_code_can_be_made(one_box, python):
     program = """import ctypes, os, sys
 if ctypes.CDLL(None).prctl(65, 1, 0, 0, 0): sys.exit(print("no MDWE"))
-os.execv(sys.executable, [sys.executable, "-c", "print('ok')"])"""
-    output, _ = record(one_box, python_of("3.12"), "-c", program)
+os.execv(sys.executable, [sys.executable, *sys.argv[1:]])"""
+    output, report = record(one_box, python, "-c", program, one_box.copy(SOURCES / "chain.py"), 0.4)
     if output == "no MDWE\n":
         pytest.skip("the kernel has no PR_SET_MDWE")
-    assert output == "ok\n"
+    assert seconds_in(report, PYTHON) > 0.3
 
 
-def test_forked_python_does_not_open_what_lies_at_its_map(one_box, python_of):
-    program = """import functools, os
-paths = map("/tmp/perf-{}.map".format, map(os.readlink, ["/proc/self"]))
-os.register_at_fork(after_in_child=functools.partial(list, map(os.mkfifo, paths)))
-if not os.fork(): os._exit((lambda: 0)())
-print(os.wait()[1])"""
-    assert record(one_box, python_of("3.12"), "-c", program)[0] == "0\n"
-
-
-def test_node_keeps_the_log_that_it_is_asked_for(one_box):
-    one_box.check(one_box.pmushim, "record", "-q", "--", *node(), "--log_deopt", "-p", "1")
-    assert list(one_box.dir.glob("*v8.log"))
-
-
-def test_a_scripts_own_flags_leave_no_log(one_box):
-    script = one_box.write("empty.js", "")
-    one_box.check(one_box.pmushim, "record", "-q", "--", *node(), script, "--loglevel", "warn")
-    assert not list(one_box.dir.glob("*v8.log"))
+def test_an_exec_leaves_no_map(one_box, python):
+    result = one_box.check(python, "-c", "import os; os.execlp('sh', 'sh', '-c', 'echo $$')",
+                           preload=True, JIT="enable")
+    assert not Path(f"/tmp/perf-{int(result.stdout)}.map").exists()
 
 
 def test_debians_python_runs_as_ever(one_box):

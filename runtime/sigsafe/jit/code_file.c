@@ -1,15 +1,17 @@
 #include "runtime/sigsafe/jit/code_file.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 
+#include "runtime/sigsafe/jit/code_index.h"
 #include "runtime/sigsafe/jit/code_record.h"
 #include "runtime/sigsafe/kernel/apart.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
-#include "runtime/sigsafe/store/store.h"
+#include "runtime/sigsafe/text.h"
 #include "runtime/sigsafe/unwind/module.h"
 
-enum { PIECE_SIZE = 16 << 10, PIECES_FOR_A_SAMPLE = 4 };
+enum { PIECE_SIZE = 16 << 10, PIECES_FOR_A_SAMPLE = 4, MOST_FILES = 8 };
 #define READ_EVERY_NS (20 * NS_PER_MS) /* opening the file costs as much as several samples */
 
 struct copying {
@@ -20,9 +22,12 @@ struct copying {
     int fd;
 };
 
-static int open_file(const struct code_file *file)
+static char piece[PIECE_SIZE];
+static char paths[MOST_FILES + 1][PATH_MAX]; /* by number; a forked child keeps its parent's */
+
+static int open_file(const char *path)
 {
-    return descriptor_open(SYS_REQUEST(SYS_openat, AT_FDCWD, file->path,
+    return descriptor_open(SYS_REQUEST(SYS_openat, AT_FDCWD, path,
                                        O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }
 
@@ -42,7 +47,7 @@ static bool still_holds(int fd, const struct code_place *place)
 
 static void go_back_to(struct code_file *file, struct code_place start)
 {
-    file->place = file->start = start;
+    file->place = start;
     file->reader = (struct code_reader){0};
 }
 
@@ -54,6 +59,73 @@ static bool is_own(const struct stat *status)
             status->st_uid == code_record_first_user);
 }
 
+static uint32_t hash_of(const char *name, size_t length)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash + (uint8_t)name[i]) * HASH_FACTOR;
+    return (uint32_t)(hash >> 32);
+}
+
+struct recalling {
+    const struct code_entry *entry;
+    struct stream *stream;
+};
+
+static void read_again(void *argument)
+{
+    static char name[CODE_NAME_MAX];
+    const struct recalling *recalling = argument;
+    const struct code_entry *entry = recalling->entry;
+    size_t length = MIN(entry->length, sizeof name);
+    int fd = open_file(paths[entry->file]);
+    if (fd < 0)
+        return;
+    if (sys_call(SYS_pread64, fd, name, length, entry->offset) == (long)length &&
+        hash_of(name, length) == entry->hash)
+        code_record(recalling->stream,
+                    &(struct format_code){entry->time, entry->start, entry->size, 0}, name, length);
+    descriptor_close(fd);
+}
+
+void code_file_recall(struct stream *stream, uintptr_t address)
+{
+    const struct code_entry *entry = code_index_find(address);
+    if (entry && code_index_is_earlier(entry) && code_record_is_new(entry->time))
+        apart_run(read_again, &(struct recalling){entry, stream});
+}
+
+static uint8_t number_of(struct code_file *file)
+{
+    static uint8_t last;
+    if (!file->number) {
+        file->number = last = (uint8_t)(last % MOST_FILES + 1);
+        struct text text = text_begin(paths[last], sizeof paths[last]);
+        text_add(&text, file->path);
+    }
+    return file->number;
+}
+
+static void add_to_index(const struct copying *copying, const struct format_code *code,
+                         const char *name, size_t length)
+{
+    struct code_entry entry = {0};
+    if (code->moved_from) {
+        code_file_recall(copying->stream, code->moved_from);
+        const struct code_entry *source = code_index_find(code->moved_from);
+        entry = source ? *source : entry;
+    } else {
+        entry.offset = copying->file->place.offset + (uint64_t)(name - piece);
+        entry.hash = hash_of(name, length);
+        entry.length = (uint16_t)length;
+        entry.file = number_of(copying->file);
+    }
+    entry.start = code->start;
+    entry.size = (uint32_t)MIN(code->size, UINT32_MAX);
+    entry.time = code->time;
+    code_index_add(entry);
+}
+
 static void take(void *context, const struct format_code *code, const char *name, size_t length)
 {
     const struct copying *copying = context;
@@ -62,14 +134,16 @@ static void take(void *context, const struct format_code *code, const char *name
     /* A time outside the life of the process is from some other clock. */
     if (dated.time < code_record_began || dated.time > seen + NS_PER_SECOND)
         dated.time = seen;
-    if (!module_find(code->start))
-        code_record(copying->stream, &dated, name, length);
+    if (module_find(code->start))
+        return;
+    if (code_index_is_enabled)
+        add_to_index(copying, &dated, name, length);
+    code_record(copying->stream, &dated, name, length);
 }
 
 /* Returns whether it has read all that it can of the oldest sighting. */
 static bool copy_piece(struct copying *copying)
 {
-    static char piece[PIECE_SIZE];
     struct code_file *file = copying->file;
     uint64_t left = minus_or_zero(file->unread[0].size, file->place.offset);
     long size =
@@ -101,7 +175,7 @@ static void open_and_copy(void *argument)
 {
     struct copying *copying = argument;
     struct stat status = {0};
-    copying->fd = open_file(copying->file);
+    copying->fd = open_file(copying->file->path);
     if (copying->fd < 0)
         return;
     if (sys_call(SYS_fstat, copying->fd, &status) == 0 && is_own(&status))
@@ -126,20 +200,15 @@ static void add_sighting(struct code_file *file, uint64_t now)
 static void look(struct code_file *file, uint64_t now)
 {
     struct stat status = {0};
-    bool is_new_profile = file->epoch != store_epoch();
     if (!file->path ||
         sys_call(SYS_newfstatat, AT_FDCWD, file->path, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-        (!is_new_profile && is_unchanged(&file->status, &status)))
+        is_unchanged(&file->status, &status))
         return;
     if (status.st_ino != file->status.st_ino || status.st_size < file->status.st_size) {
         go_back_to(file, (struct code_place){0});
         file->unread_count = 0;
-    } else if (is_new_profile) { /* each window's profile has all the names */
-        go_back_to(file, file->start);
-        file->last_read = 0;
     }
     file->status = status;
-    file->epoch = store_epoch();
     file->is_refused = !is_own(&status);
     if (!file->is_refused)
         add_sighting(file, now);
@@ -150,7 +219,7 @@ void code_file_pass_over_present(struct code_file *file)
     if (sys_call(SYS_newfstatat, AT_FDCWD, file->path, &file->status, AT_SYMLINK_NOFOLLOW) != 0 ||
         !is_own(&file->status))
         return;
-    int fd = open_file(file);
+    int fd = open_file(file->path);
     if (fd < 0)
         return;
     go_back_to(file, place_at(fd, (uint64_t)file->status.st_size));

@@ -21,9 +21,9 @@ struct code_file {
     code_read *read;
     const char *path; /* NULL while it is not known */
     struct code_reader reader;
-    struct stat status;             /* at the last look */
-    struct code_place start, place; /* what lies before start is an earlier process's */
-    uint32_t epoch;                 /* of the profile that has the names up to place */
+    struct stat status; /* at the last look */
+    struct code_place place;
+    uint8_t number; /* for the index; 0 until it is needed */
     bool is_refused, is_reported;
     uint64_t last_read;
     /* A perf map has no times. The sizes that it was seen to have, and when, stand in for them. */
@@ -41,5 +41,8 @@ void code_file_follow(struct code_file *file, struct stream *stream, uint64_t no
 
 /* Copies all that is new. With is_last, also a last line that has no end. */
 void code_file_flush(struct code_file *file, struct stream *stream, uint64_t now, bool is_last);
+
+/* Stores the name that the code at an address was given before this profile began, if any. */
+void code_file_recall(struct stream *stream, uintptr_t address);
 
 #endif

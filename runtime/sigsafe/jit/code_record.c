@@ -2,19 +2,22 @@
 
 #include <string.h>
 
-enum { AREA_BITS = 20, TABLE_BITS = 15 };
+#include "runtime/sigsafe/store/store.h"
+
+enum { AREA_BITS = 20, TABLE_BITS = 15, RECORDED_BITS = 13 };
 
 uint64_t code_record_began;
 long code_record_first_user;
 
 static _Atomic uint8_t areas[(1 << TABLE_BITS) / 8];
+static _Atomic uint64_t recorded[1 << RECORDED_BITS]; /* hashes of a key and a profile */
 
 static size_t area_of(uintptr_t address)
 {
     return hash_to_bits(address >> AREA_BITS, TABLE_BITS);
 }
 
-static void add_area(uintptr_t address)
+void code_record_add_area(uintptr_t address)
 {
     if (!code_record_is_near(address))
         areas[area_of(address) / 8] |= (uint8_t)(1 << area_of(address) % 8);
@@ -30,8 +33,15 @@ void code_record(struct stream *stream, const struct format_code *code, const ch
 {
     struct piece pieces[] = {{code, sizeof *code}, {name, length}, piece_of_string("")};
     stream_add_record(stream, RECORD_CODE, pieces, COUNT_OF(pieces));
-    add_area(code->start);
-    add_area(code->start + code->size);
+    code_record_add_area(code->start);
+    code_record_add_area(code->start + code->size);
+}
+
+bool code_record_is_new(uint64_t key)
+{
+    key = (key + store_epoch()) * HASH_FACTOR + store_epoch();
+    return atomic_exchange_explicit(&recorded[hash_to_bits(key, RECORDED_BITS)], key,
+                                    memory_order_relaxed) != key;
 }
 
 void code_record_problem(struct stream *stream, const char *path, const char *rest)

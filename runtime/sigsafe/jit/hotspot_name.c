@@ -5,7 +5,6 @@
 #include "runtime/sigsafe/jit/hotspot_layout.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/memory.h"
-#include "runtime/sigsafe/store/store.h"
 
 /* A method's frame is its address, under a few bits of its name and a flag. The bits tell it from
  * a method that takes its place once its class is unloaded. */
@@ -16,8 +15,7 @@ enum { ADDRESS_BITS = 48, NAME_BITS = 7, FRAME_BITS = ADDRESS_BITS + NAME_BITS +
 
 enum { TABLE_BITS = 13 };
 
-static _Atomic uint64_t checked[1 << TABLE_BITS];  /* frames, under the round of their check */
-static _Atomic uint64_t recorded[1 << TABLE_BITS]; /* hashes of a frame and a profile */
+static _Atomic uint64_t checked[1 << TABLE_BITS]; /* frames, under the round of their check */
 static THREAD_LOCAL uint32_t lookups;
 static _Atomic uint64_t round_now;
 
@@ -106,19 +104,12 @@ static size_t write_stub(char *name, const struct blob *blob)
     return nul ? (size_t)(nul - name) : LONGEST;
 }
 
-static bool is_recorded(uint64_t key)
-{
-    key = (key + store_epoch()) * HASH_FACTOR + store_epoch();
-    return atomic_exchange_explicit(&recorded[hash_to_bits(key, TABLE_BITS)], key,
-                                    memory_order_relaxed) == key;
-}
-
 bool hotspot_record(struct stream *stream, uintptr_t frame)
 {
     struct blob blob = {.extent = {frame, frame + 1}, .method = frame & ADDRESS_MASK};
     if (!hotspot.heap_count || !(frame & IS_METHOD || hotspot_find_blob(frame, &blob)))
         return false;
-    if (is_recorded(blob.extent.start * HASH_FACTOR + blob.method))
+    if (!code_record_is_new(blob.extent.start * HASH_FACTOR + blob.method))
         return true;
     char name[CODE_NAME_MAX];
     size_t length = blob.method ? write_method(name, blob.method) : write_stub(name, &blob);

@@ -5,12 +5,16 @@
 #include <string.h>
 
 #include "runtime/sigsafe/jit/code_file.h"
+#include "runtime/sigsafe/jit/code_index.h"
 #include "runtime/sigsafe/jit/code_record.h"
 #include "runtime/sigsafe/jit/hotspot.h"
+#include "runtime/sigsafe/jit/python.h"
+#include "runtime/sigsafe/jit/v8.h"
 #include "runtime/sigsafe/kernel/apart.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/lock.h"
+#include "runtime/sigsafe/sample/thread.h"
 #include "runtime/sigsafe/store/preamble.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/text.h"
@@ -82,8 +86,9 @@ static void forget_parents_files(void)
     preamble_add(RECORD_CODE_PARENT, &(struct piece){&parent, sizeof parent}, 1);
 }
 
-void jit_begin(void)
+void jit_begin(bool will_rotate)
 {
+    code_index_is_enabled = will_rotate;
     code_record_began = store_header->start_monotonic;
     code_record_first_user = sys_call(SYS_geteuid);
     if (atomic_exchange(&is_on, true))
@@ -99,20 +104,33 @@ void jit_begin(void)
     code_file_pass_over_present(&map);
 }
 
-const char *jit_perf_map_path(void)
-{
-    return map.path;
-}
-
 bool jit_has_jitdump(void)
 {
     return dump.path;
 }
 
+static __attribute__((noinline)) void name_function(struct stream *stream, uintptr_t frame)
+{
+    char name[CODE_NAME_MAX + 1];
+    struct text text = text_begin(name, sizeof name);
+    struct peek peek = {.is_others = !this_thread || stream != &this_thread->stream};
+    if (v8_write_name(&peek, frame, &text) || python_write_name(&peek, frame, &text))
+        code_record(stream, &(struct format_code){clock_monotonic(), frame, 1, 0}, name,
+                    strlen(name));
+}
+
 void jit_name_frame(struct stream *stream, uintptr_t frame)
 {
-    if (!is_on || !hotspot_record(stream, frame))
+    if (frame & FORMAT_CODE_KEY) {
+        if (code_record_is_new(frame))
+            name_function(stream, frame);
+    } else if (is_on && !hotspot_record(stream, frame)) {
         jit_was_met = true;
+        if (code_index_is_enabled && lock_take(&lock)) {
+            code_file_recall(stream, frame);
+            lock_give(&lock);
+        }
+    }
 }
 
 void jit_follow(struct stream *stream, uint64_t time)

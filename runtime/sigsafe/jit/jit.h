@@ -9,9 +9,8 @@
 extern THREAD_LOCAL bool jit_was_met;
 
 /* For each new process, a forked one too, once it has a profile. Without it nothing is read. */
-void jit_begin(void);
+void jit_begin(bool will_rotate);
 
-const char *jit_perf_map_path(void);
 bool jit_has_jitdump(void);
 
 /* For a frame in no module, before it becomes a node of the stream. */

@@ -44,16 +44,18 @@ static void walk_stack(struct visit *visit)
 {
     if (visit->depth)
         return;
-    if (plan.call_graph == CALL_GRAPH_NONE) {
-        visit->user[visit->depth++] = arch_pc(&visit->context->uc_mcontext);
-        visit->user[visit->depth++] = MARK_CUT_NOT_WALKED;
-        return;
-    }
+    /* Even a lone frame is found by a walk, which is what tells a JavaScript function. */
+    bool is_lone = plan.call_graph == CALL_GRAPH_NONE;
     struct unwind_request request = {.context = &visit->context->uc_mcontext,
                                      .stack = visit->thread->stacks.ordinary,
-                                     .frame_pointers_only = plan.call_graph == CALL_GRAPH_FP,
-                                     .max_depth = plan.max_stack};
+                                     .frame_pointers_only =
+                                         is_lone || plan.call_graph == CALL_GRAPH_FP,
+                                     .max_depth = is_lone ? 1 : plan.max_stack};
     visit->depth = unwind(&request, visit->user);
+    if (is_lone) {
+        visit->depth = 1;
+        visit->user[visit->depth++] = MARK_CUT_NOT_WALKED;
+    }
 }
 
 /* Stores the user frames, under these further ones. */
@@ -106,7 +108,7 @@ static void store_record(struct visit *visit, size_t event, uint64_t weight,
     if (record->in_kernel && !record->kernel_depth)
         record->kernel[record->kernel_depth++] =
             (intptr_t)record->ip < 0 ? record->ip : MARK_KERNEL;
-    bool skidded = attr->precise_ip && !record->in_kernel;
+    bool skidded = attr->precise_ip && !record->in_kernel && visit->user[0] == pc;
     if (skidded)
         visit->user[0] = record->ip;
     store(visit, event, weight, record->kernel, record->in_kernel ? record->kernel_depth : 0);

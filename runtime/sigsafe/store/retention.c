@@ -19,9 +19,6 @@ enum {
 
 enum action { WEIGH, REMOVE_OURS, REMOVE_ALL };
 
-/* REMOVE_ALL spares what was written after this: a file may go on long past its window. */
-static uint64_t expiry;
-
 struct kernel_dirent {
     uint64_t inode, offset;
     uint16_t size;
@@ -123,9 +120,9 @@ void retention_hold(int fd)
 }
 
 /* Adds the bytes of this host's profiles that it weighed or removed. Says whether it removed any.
- */
+ * REMOVE_ALL spares what was written after expiry: a file may go on long past its window. */
 static bool visit(int run, struct range window, const char *host, enum action action,
-                  uint64_t *bytes)
+                  uint64_t expiry, uint64_t *bytes)
 {
     char folder[48];
     struct text text = text_begin(folder, sizeof folder);
@@ -185,7 +182,7 @@ static void recount(int run, const char *host)
     uint64_t bytes = 0;
     listing_open(&windows, run, ".");
     for (struct range window; (window = next_window(&windows)).start;)
-        visit(run, window, host, WEIGH, &bytes);
+        visit(run, window, host, WEIGH, 0, &bytes);
     ledger_refund(minus_or_zero(charged, bytes));
 }
 
@@ -193,7 +190,6 @@ void retention_enforce(int run, const char *host, uint64_t oldest, struct range 
 {
     if (!take_batch(run, 0))
         return;
-    expiry = oldest;
     uint64_t turn = now.start / (now.end - now.start);
     if (ledger_is_above(HIGH_WATER) && turn % (batch.of / CHEAP_TO_WEIGH + 1) == 0)
         recount(run, host);
@@ -202,8 +198,8 @@ void retention_enforce(int run, const char *host, uint64_t oldest, struct range 
         uint64_t bytes = 0;
         if (window.end > oldest && (window.end > now.start || !ledger_is_above(HIGH_WATER)))
             return;
-        removed +=
-            visit(run, window, host, window.end <= oldest ? REMOVE_ALL : REMOVE_OURS, &bytes);
+        removed += visit(run, window, host, window.end <= oldest ? REMOVE_ALL : REMOVE_OURS, oldest,
+                         &bytes);
         ledger_refund(bytes);
         if (i == BATCH && take_batch(run, window.end))
             i = 0;

@@ -2,12 +2,18 @@
 
 #include "runtime/sigsafe/jit/code_record.h"
 #include "runtime/sigsafe/jit/jit.h"
+#include "runtime/sigsafe/jit/v8.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/unwind/module.h"
 #include "runtime/sigsafe/unwind/unwind.h"
 
 enum { WORD = sizeof(uintptr_t), LONGEST_SIGN = 8, KNOWN_BITS = 12 };
 enum { AHEAD = 128, BEHIND = 32 }; /* how far from an interrupted instruction to look */
+
+/* Below a JavaScript frame's record: a tagged context, where other frames have a number; and the
+ * function, which a call passes in a register. */
+enum { CONTEXT_BELOW = WORD, FUNCTION_BELOW = 2 * WORD };
+enum { FUNCTION_REGISTER = ARCH_CALL_PUSHES ? 5 : 1 };
 
 #define SIGN(code, slot)                                                                           \
     {                                                                                              \
@@ -79,11 +85,15 @@ static bool has_code(uintptr_t start, size_t size, const char *bytes)
            generated_has_code((struct range){start, start + size}, bytes);
 }
 
+static bool has_left_frame(uintptr_t pc)
+{
+    return has_code(pc - BEHIND, BEHIND, "\x48\x8b\xe5\x5d");
+}
+
 /* V8 makes some checks before it builds a frame, and drops arguments after it has left one. */
 static bool is_near_an_end(uintptr_t pc)
 {
-    return has_code(pc, AHEAD, "\x55\x48\x89\xe5") ||
-           has_code(pc - BEHIND, BEHIND, "\x48\x8b\xe5\x5d");
+    return has_code(pc, AHEAD, "\x55\x48\x89\xe5") || has_left_frame(pc);
 }
 
 /* One stub of V8's builds the frame of its caller: pop %r15; push %rbp; mov %rsp,%rbp. */
@@ -119,12 +129,84 @@ bool generated_has_code(struct range code, const char *bytes)
     return false;
 }
 
+static uintptr_t function_at(struct generated_step *step, uintptr_t record)
+{
+    if (!(generated_word(step, record - CONTEXT_BELOW) & 1))
+        return 0;
+    return v8_function_frame(step->peek, generated_word(step, record - FUNCTION_BELOW));
+}
+
+static uintptr_t function_called(struct generated_step *step)
+{
+    return v8_function_frame(step->peek, arch_register(step->context, FUNCTION_REGISTER));
+}
+
+static void rename_frame(struct generated_step *step, size_t index, uintptr_t function)
+{
+    if (function)
+        step->frames[index] = function;
+}
+
+/* The interpreter's handlers and most other built-in code run on the frame of the function. */
+static bool step_from_builtin(struct generated_step *step)
+{
+    const struct sign *sign = ARCH_CALL_PUSHES ? sign_at(step->pc) : NULL;
+    if (sign)
+        return return_from(step, sign->slot);
+    if (ARCH_CALL_PUSHES && step_interrupted(step, false)) {
+        if (step->count > 1)
+            rename_frame(step, 1, function_called(step));
+        return true;
+    }
+    if (ARCH_CALL_PUSHES && unwind_is_return_address(generated_word(step, step->sp)))
+        return return_from(step, 0);
+    uintptr_t function = step->fp - FUNCTION_BELOW >= step->sp ? function_at(step, step->fp) : 0;
+    if (function && step->room > 1)
+        step->frames[step->count++] = function;
+    return false;
+}
+
+/* A frame that has just been left still lies below the stack pointer. */
+static bool step_from_javascript(struct generated_step *step)
+{
+    uintptr_t left = step->sp - WORD;
+    uintptr_t pc = step->pc;
+    bool stepped = ARCH_CALL_PUSHES && step_interrupted(step, true);
+    if (!stepped && step->fp - FUNCTION_BELOW >= step->sp)
+        rename_frame(step, 0, function_at(step, step->fp));
+    else if (!stepped ||
+             !(has_left_frame(pc) || has_code(pc, 1, "\xc3") || has_code(pc, 1, "\xc2")))
+        rename_frame(step, 0, function_called(step));
+    else if (generated_word(step, left) == step->fp)
+        rename_frame(step, 0, function_at(step, left));
+    return stepped;
+}
+
+static bool step_v8(struct generated_step *step, bool is_generated, uintptr_t builtin)
+{
+    uintptr_t pc = step->pc;
+    bool stepped = false;
+    rename_frame(step, 0, builtin);
+    if (!step->context)
+        rename_frame(step, 0, function_at(step, step->fp));
+    else
+        stepped = builtin ? step_from_builtin(step) : step_from_javascript(step);
+    if (is_generated && step->frames[0] != pc)
+        code_record_add_area(pc);
+    else
+        jit_was_met |= is_generated;
+    return stepped;
+}
+
 bool generated_step(struct generated_step *step)
 {
     bool is_java = false, stepped = generated_step_java(step, &is_java);
     if (is_java)
         return stepped;
     bool is_generated = !module_find(step->pc);
+    uintptr_t builtin = v8_layout.library ? v8_builtin_at(step->peek, step->pc, is_generated) : 0;
+    if (builtin || (is_generated && v8_layout.library))
+        return step_v8(step, is_generated, builtin);
     jit_was_met |= is_generated;
     if (!ARCH_CALL_PUSHES)
         return false;

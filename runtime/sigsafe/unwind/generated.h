@@ -3,13 +3,14 @@
 #define PMUSHIM_UNWIND_GENERATED_H
 
 #include "runtime/sigsafe/arch/arch.h"
-#include "runtime/sigsafe/common.h"
+#include "runtime/sigsafe/jit/peek.h"
 
 struct generated_step {
     uintptr_t pc, sp, fp;      /* of the frame; afterwards its caller's, with a return address */
     const mcontext_t *context; /* if the frame is an interrupted one */
     uintptr_t (*read)(void *walk, uintptr_t address); /* a word of the stack; 0 if it cannot */
     void *walk;
+    struct peek *peek;
     /* frames[0] is pc. A step may put other frames in its place, and count them. */
     uintptr_t *frames;
     size_t room, count;

@@ -1,6 +1,8 @@
 #include "runtime/sigsafe/unwind/unwind.h"
 
 #include "include/format.h"
+#include "runtime/sigsafe/jit/python.h"
+#include "runtime/sigsafe/jit/v8.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/libc.h"
 #include "runtime/sigsafe/unwind/generated.h"
@@ -29,6 +31,8 @@ struct walk {
     struct range stack;
     struct unwind_copy *copy;
     uintptr_t shift;
+    struct peek *peek;
+    struct python_call python; /* the next that the walk will come to */
 };
 
 static uintptr_t word_at(const struct walk *walk, uintptr_t address)
@@ -281,6 +285,7 @@ static __attribute__((noinline)) bool step_generated(struct walk *walk, uintptr_
                                   .context = walk->context,
                                   .read = read_word,
                                   .walk = walk,
+                                  .peek = walk->peek,
                                   .room = max_depth - *depth + 1,
                                   .count = 1};
     step.frames = frames + *depth - 1;
@@ -293,6 +298,30 @@ static __attribute__((noinline)) bool step_generated(struct walk *walk, uintptr_
     return stepped;
 }
 
+/* The last frame so far is the interpreter's, and gives way to the functions that it is running. If
+ * Python was told to call it through a trampoline, so does that. */
+static __attribute__((noinline)) int enter_python(struct walk *walk, uintptr_t *frames,
+                                                  size_t *depth, size_t max_depth)
+{
+    uintptr_t trampoline = 0;
+    size_t count =
+        python_frames(walk->peek, walk->python, frames + *depth - 1, max_depth - *depth + 1);
+    *depth += count - (count > 0);
+    walk->python = python_next_call(walk->peek, walk->python, walk->stack, max_depth - *depth);
+    if (!count || module_find(walk->pc) || step_generated(walk, &trampoline, &(size_t){1}, 1))
+        return STEPPED;
+    return step_frame_pointer(walk);
+}
+
+/* The call goes deeper than a stack may, so its place among the native frames is not known. */
+static int end_in_python(struct walk *walk, uintptr_t *frames, size_t *depth, size_t max_depth)
+{
+    if (*depth < max_depth)
+        frames[(*depth)++] = MARK_LOST_FRAME;
+    *depth += python_frames(walk->peek, walk->python, frames + *depth, max_depth - *depth);
+    return MARK_CUT_DEPTH;
+}
+
 size_t unwind(const struct unwind_request *request, uintptr_t *frames)
 {
     struct walk walk = {.stack = request->stack, .copy = request->copy};
@@ -302,6 +331,16 @@ size_t unwind(const struct unwind_request *request, uintptr_t *frames)
         walk.shift = walk.copy->shift;
     } else if (range_holds(walk.stack, walk.sp - ARCH_RED_ZONE, 1))
         walk.readable = (struct range){walk.sp - ARCH_RED_ZONE, walk.stack.end};
+
+    struct peek peek;
+    walk.peek = &peek;
+    if (v8_layout.library || python_layout.code_type)
+        peek = (struct peek){.is_others = walk.copy};
+    if (python_layout.code_type)
+        walk.python = python_first_call(&peek, walk.stack, request->max_depth);
+    /* A sleeper's walk may be taken up again, part of the way to the root. */
+    while (walk.copy && walk.python.entry && walk.python.entry < walk.sp)
+        walk.python = python_next_call(&peek, walk.python, walk.stack, request->max_depth);
 
     struct rule scratch;
     size_t depth = 0;
@@ -316,14 +355,20 @@ size_t unwind(const struct unwind_request *request, uintptr_t *frames)
         } else if (depth == request->max_depth) {
             outcome = MARK_CUT_DEPTH;
         } else {
+            uintptr_t sp = walk.sp;
             frames[depth++] = walk.pc;
             const struct rule *rule =
                 request->frame_pointers_only ? NULL : rule_cache_find(walk.pc, &scratch);
-            if (!rule)
-                outcome = step_frame_pointer(&walk);
-            else if (rule->kind != RULE_NO_TABLE ||
-                     !step_generated(&walk, frames, &depth, request->max_depth))
-                outcome = step(&walk, rule);
+            bool may_be_generated = rule ? rule->kind == RULE_NO_TABLE : v8_layout.library;
+            if (!may_be_generated || !step_generated(&walk, frames, &depth, request->max_depth))
+                outcome = rule ? step(&walk, rule) : step_frame_pointer(&walk);
+            if (!walk.python.frame)
+                continue;
+            if (!walk.python.entry)
+                outcome = end_in_python(&walk, frames, &depth, request->max_depth);
+            else if (outcome == STEPPED && !walk.context && sp <= walk.python.entry &&
+                     walk.python.entry < walk.sp)
+                outcome = enter_python(&walk, frames, &depth, request->max_depth);
         }
     }
     if (outcome != REACHED_ROOT)
