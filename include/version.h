@@ -2,6 +2,6 @@
 #ifndef PMUSHIM_VERSION_H
 #define PMUSHIM_VERSION_H
 
-#define PMUSHIM_VERSION "0.1.0"
+#define PMUSHIM_VERSION "0.2.0"
 
 #endif

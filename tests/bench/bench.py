@@ -8,14 +8,13 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import in_the_host
 import whole_runs
 from measure import (ALONE, BUILD, CLANG, EMPTY, GPERFTOOLS, PERF, SHIM, SQLITE, STALL, THREADS,
                      TOOL, added, coverage, elapsed, fresh, in_each_way, interleaved, less, number,
-                     run, shim_with, show)
+                     run, shim_with, show, time_and_peak)
 
 
 def stall():
@@ -81,12 +80,7 @@ def report():
 
 def big_report():
     def cost(name):
-        """Seconds, and the peak of resident bytes."""
-        start = time.perf_counter()
-        with subprocess.Popen([TOOL, "report", name], stdout=subprocess.DEVNULL) as tool:
-            _, tool.returncode, usage = os.wait4(tool.pid, 0)
-        assert tool.returncode == 0
-        return time.perf_counter() - start, usage.ru_maxrss * 1024
+        return time_and_peak(ALONE, TOOL, "report", name)
 
     library = run(ALONE, "g++", "-print-file-name=libstdc++.so").stdout.strip()
     for shape, nodes_a_sample in ("few nodes", 0.02), ("many nodes", 0.6):

@@ -1,9 +1,11 @@
 """What the shim adds to the things that programs do, under each setting, and as they grow."""
 
 import statistics
+import time
 
-from measure import (ALONE, BUILD, PERF, ROOT, SHIM, STALL, THREADS, added, elapsed, fresh,
-                     in_each_way, number, run, shim_with, spread)
+from measure import (ALONE, BUILD, CLANG, GPERFTOOLS, PERF, ROOT, SHIM, STALL, THREADS, added,
+                     elapsed, fresh, in_each_way, interleaved, number, run, shim_with, show, spread,
+                     time_and_peak)
 
 ACTIONS = BUILD / "tests/bench/actions"
 SETTINGS = [{}, {"SOURCE": "timer"}, {"FREQ": "10000"}, {"CALL_GRAPH": "fp"}, {"SAMPLE": "none"},
@@ -44,6 +46,28 @@ def settings():
         line(label or "default", in_us(start["ours"], 1e6), in_us(thread["ours"]), stall)
 
 
+def first_ring():
+    """The kernel switches its perf hooks off a second after their last use."""
+    def on_idle_machine(way, *command):
+        time.sleep(1.5)
+        return elapsed(way, THREADS, *command)
+
+    work = "wander", "1", "0.02"
+    more = added(interleaved(5, alone=lambda: elapsed(ALONE, THREADS, *work),
+                             gperftools=lambda: elapsed(GPERFTOOLS, THREADS, *work),
+                             timer=lambda: elapsed(shim_with(SOURCE="timer"), THREADS, *work),
+                             ours=lambda: on_idle_machine(SHIM, *work)))
+    more["SOURCE=timer"] = more.pop("timer")
+    more["floor"] = [on_idle_machine(ALONE, "short", "1", "floor") for _ in range(5)]
+    show("added to a run of 20 ms on an idle machine", "ms", 1e3, more.pop("ours"), more)
+
+
+def large_program():
+    more = added(in_each_way(3, {"alone": ALONE, "ours": SHIM, "gperftools": GPERFTOOLS},
+                             lambda way: time_and_peak(way, *CLANG)[1]))
+    show("added peak resident memory, clang++", "MB", 1e-6, more.pop("ours"), more)
+
+
 def growth():
     def short(way, count):
         return number(way, THREADS, "short", str(count)) * 1e-9
@@ -65,4 +89,4 @@ def growth():
              f"{statistics.median(large) / statistics.median(small):.2f}")
 
 
-ROWS = [actions, settings, growth]
+ROWS = [actions, settings, first_ring, large_program, growth]

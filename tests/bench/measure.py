@@ -51,6 +51,16 @@ def elapsed(way, *command):
     return time.perf_counter() - start
 
 
+def time_and_peak(way, *command):
+    """Seconds, and the peak of resident bytes."""
+    start = time.perf_counter()
+    with subprocess.Popen([*way[0], *command], env=environment_of(way), stdout=subprocess.DEVNULL,
+                          stderr=subprocess.DEVNULL) as process:
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+    assert process.returncode == 0, command
+    return time.perf_counter() - start, usage.ru_maxrss * 1024
+
+
 def interleaved(rounds, **measures):
     """Takes each measure in turn, so that a noisy moment falls on all of them."""
     rows = [{name: measure() for name, measure in measures.items()} for _ in range(rounds)]
