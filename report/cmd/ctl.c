@@ -43,8 +43,6 @@ static int order_runs(const struct recording *recording, bool pause)
         text_warn("that folder has no ledger to hold the order; name the run's output folder");
         status = STATUS_FAILED;
     }
-    VEC_EACH (note, &recording->notes)
-        text_warn("%s", *note);
     VEC_EACH (ledger, &ledgers)
         if (!give_order(*ledger, order))
             status = STATUS_FAILED;
@@ -52,10 +50,19 @@ static int order_runs(const struct recording *recording, bool pause)
     return status;
 }
 
+static int pause_runs(const struct recording *recording)
+{
+    return order_runs(recording, true);
+}
+
+static int resume_runs(const struct recording *recording)
+{
+    return order_runs(recording, false);
+}
+
 int cmd_ctl(int argc, char **argv)
 {
-    struct input input = {.choice.no_profiles = true};
-    struct recording recording;
+    struct input input = {0};
     int status = input_run_flags(&input, "ctl pause|resume [OPTIONS] [DIR]", argc, argv);
 
     if (status != INPUT_GO_ON)
@@ -67,11 +74,6 @@ int cmd_ctl(int argc, char **argv)
         text_warn("ctl needs an order; write `pmushim ctl pause` or `pmushim ctl resume`");
         return STATUS_USAGE;
     }
-    if (input_operands(&input, argc - optind, argv + optind) != STATUS_OK)
-        return STATUS_USAGE;
-    if (input_open(&input, &recording) != STATUS_OK)
-        return STATUS_FAILED;
-    status = order_runs(&recording, pause);
-    recording_free(&recording);
-    return status;
+    return input_with_folders(&input, argc - optind, argv + optind,
+                              pause ? pause_runs : resume_runs);
 }

@@ -81,7 +81,7 @@ static bool cpuid_matches(const char *cpuid, struct span row)
 
 static char *lower_copy(const char *name)
 {
-    char *copy = memory_printf("%s", name);
+    char *copy = memory_text(name);
 
     for (char *c = copy; *c; c++)
         *c = (char)(*c == '_' ? *c : folded(*c));
@@ -103,9 +103,8 @@ static void add_entry(struct search *search, json_t *entry, const char *pmu)
         return;
     char *key = lower_copy(name);
     if (pmu) {
-        VEC_PUSH(&search->files->events,
-                 (struct file_event){key, memory_printf("%s", help ? help : ""),
-                                     event_entry_spec(entry, pmu)});
+        VEC_PUSH(&search->files->events, (struct file_event){key, memory_text(help ? help : ""),
+                                                             event_entry_spec(entry, pmu)});
         return;
     }
     json_object_set(search->standard, key, entry);
@@ -243,7 +242,7 @@ bool event_files_define(const struct event_files *files, struct settings *settin
 {
     struct loader loader = {settings, &problems_to_stderr, .origin = ORIGIN_FLAG};
     char *used = memory_printf("%s %s %s", settings->events, settings->sample, settings->formulas);
-    char *defined = memory_printf("%s", settings->aliases);
+    char *defined = memory_text(settings->aliases);
 
     VEC_EACH (event, &files->events) {
         if (!mentions(span_of(used), event->name) || mentions(span_of(defined), event->name))

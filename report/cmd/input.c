@@ -9,6 +9,7 @@
 #include "report/cmd/output.h"
 #include "report/cmd/when.h"
 #include "report/model/state.h"
+#include "report/model/wall.h"
 #include "report/util/text.h"
 
 #define DEFAULT_FOLDER "pmushim.data"
@@ -260,6 +261,24 @@ int input_open(const struct input *input, struct recording *recording)
     return STATUS_FAILED;
 }
 
+int input_with_folders(struct input *input, int count, char **words,
+                       int (*act)(const struct recording *recording))
+{
+    struct recording recording;
+    int status = input_operands(input, count, words);
+
+    input->choice.no_profiles = true;
+    if (status == STATUS_OK)
+        status = input_open(input, &recording);
+    if (status != STATUS_OK)
+        return status;
+    status = act(&recording);
+    VEC_EACH (note, &recording.notes)
+        text_warn("%s", *note);
+    recording_free(&recording);
+    return status;
+}
+
 static int read_model(const struct input *input, const struct filter *filter, struct model *model)
 {
     struct recording recording;
@@ -333,7 +352,7 @@ int input_load(const struct input *input, unsigned wants, struct model *model)
         status = read_model(input, &filter, model);
     if (status == STATUS_OK)
         status = input_check_matches(model);
-    if (status == STATUS_OK && !(wants & INPUT_WANT_NO_NAMES))
+    if (status == STATUS_OK && (!(wants & INPUT_WANT_NAMES_OF_WALL) || wall_was_sampled(model)))
         model_name(model, &naming);
     progress_end();
     if (status == STATUS_OK && !(wants & INPUT_SHOWS_NOTES)) {

@@ -97,15 +97,20 @@ int input_operands(struct input *input, int count, char **words);
 enum {
     INPUT_WANT_INLINES = 1U << 0, /* unless the user says --no-inline */
     INPUT_WANT_LINES = 1U << 1,
-    INPUT_WANT_NO_NAMES = 1U << 2,
-    INPUT_WANT_BINARIES = 1U << 3, /* keep them open, to name more */
-    INPUT_SHOWS_NOTES = 1U << 4,   /* the caller does; else notes and problems go to stderr */
+    INPUT_WANT_BINARIES = 1U << 2,      /* keep them open, to name more */
+    INPUT_WANT_NAMES_OF_WALL = 1U << 3, /* names only if the wall clock was sampled */
+    INPUT_SHOWS_NOTES = 1U << 4,        /* the caller does; else notes and problems go to stderr */
 };
 
 /* The steps of input_load, for a command that makes its own model. */
 const char *input_path(const struct input *input);
 int input_open(const struct input *input, struct recording *recording);
 int input_check_matches(const struct model *model);
+
+/* For a command that needs only a run's folders: takes the words that follow the flags, finds the
+ * folders, and returns the status of act. */
+int input_with_folders(struct input *input, int count, char **words,
+                       int (*act)(const struct recording *recording));
 
 /* Reads, filters and names the run. Call model_free whatever the status. */
 int input_load(const struct input *input, unsigned wants, struct model *model);

@@ -36,7 +36,7 @@ void keep_names(const char *run_folder)
         recording_free(&recording);
         return;
     }
-    if (model_load(&model, &recording, NULL) == 0) {
+    if (model_load(&model, &recording, &(struct filter){.locations_only = true}) == 0) {
         model_name(&model, &(struct naming){.only_users_files = !IS_BUNDLED});
         char *names = stored_names_dump_ranges(&model);
         if (names)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -46,7 +47,7 @@ static void open_terminal(struct output *output, unsigned flags)
         open_pager(output);
 }
 
-int output_open(struct output *output, const char *path, unsigned flags)
+static int open_file(struct output *output, const char *path, unsigned flags)
 {
     *output = (struct output){.file = stdout};
     if (path && strcmp(path, "-") != 0) {
@@ -63,6 +64,19 @@ int output_open(struct output *output, const char *path, unsigned flags)
         return STATUS_USAGE;
     }
     open_terminal(output, flags);
+    return STATUS_OK;
+}
+
+int output_open(struct output *output, const char *path, unsigned flags)
+{
+    static char buffer[1 << 16]; /* a command opens one output */
+    int status = open_file(output, path, flags);
+
+    if (status != STATUS_OK)
+        return status;
+    __fsetlocking(output->file, FSETLOCKING_BYCALLER);
+    if (!output->terminal)
+        setvbuf(output->file, buffer, _IOFBF, sizeof buffer);
     return STATUS_OK;
 }
 

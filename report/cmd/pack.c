@@ -31,7 +31,7 @@ int cmd_pack(int argc, char **argv)
                                           {"output", required_argument, NULL, 'o'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
-    struct input input = {0};
+    struct input input = {.filter.locations_only = true};
     const char *path = NULL;
     int flag;
 

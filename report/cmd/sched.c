@@ -148,7 +148,7 @@ static int show(const struct request *request)
 {
     struct model model;
     struct schedule schedule;
-    int status = input_load(&request->input, 0, &model);
+    int status = input_load(&request->input, INPUT_WANT_NAMES_OF_WALL, &model);
 
     if (status == STATUS_OK) {
         schedule_build(&schedule, &model, request->waits);

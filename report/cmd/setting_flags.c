@@ -95,7 +95,7 @@ void flags_set(struct flags *flags, enum setting_id id, const char *value)
     bool joins = old && (type == TYPE_LIST || type == TYPE_DEFINITIONS);
 
     flags->setting[id] = joins ? memory_printf("%s%c%s", old, type == TYPE_LIST ? ',' : ';', value)
-                               : memory_printf("%s", value);
+                               : memory_text(value);
     free(old);
 }
 

@@ -106,7 +106,7 @@ static void export_first(const char *variable, const char *entry)
 static void unload_other_shims(void)
 {
     const char *old = getenv("LD_PRELOAD");
-    char *all = memory_printf("%s", old ? old : "");
+    char *all = memory_text(old ? old : "");
     char *rest = all;
 
     unsetenv("LD_PRELOAD");

@@ -246,7 +246,7 @@ static char *make_title(const struct job *job)
     if (job->from_outside)
         return job->flag[FLAG_PID] ? memory_printf("process id %s", job->flag[FLAG_PID])
                                    : memory_printf("system wide");
-    char *title = memory_printf("%s", job->setup->flags.rest[0]);
+    char *title = memory_text(job->setup->flags.rest[0]);
     for (char **word = job->setup->flags.rest + 1; *word && strlen(title) < PATH_MAX; word++) {
         char *longer = memory_printf("%s %s", title, *word);
         free(title);

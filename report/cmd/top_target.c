@@ -97,7 +97,7 @@ void target_in_folder(struct target *target, const char *output)
         if (start > newest) {
             newest = start;
             free(target->folder);
-            target->folder = memory_printf("%s", *run);
+            target->folder = memory_text(*run);
         }
     }
     path_list_free(&runs);

@@ -71,19 +71,10 @@ static int list_windows(const struct recording *recording)
 
 int cmd_windows(int argc, char **argv)
 {
-    struct input input = {.choice.no_profiles = true};
-    struct recording recording;
+    struct input input = {0};
     int status = input_run_flags(&input, "windows [OPTIONS] [DIR]", argc, argv);
 
     if (status != INPUT_GO_ON)
         return status;
-    if (input_operands(&input, argc - optind, argv + optind) != STATUS_OK)
-        return STATUS_USAGE;
-    if (input_open(&input, &recording) != STATUS_OK)
-        return STATUS_FAILED;
-    status = list_windows(&recording);
-    VEC_EACH (note, &recording.notes)
-        text_warn("%s", *note);
-    recording_free(&recording);
-    return status;
+    return input_with_folders(&input, argc - optind, argv + optind, list_windows);
 }

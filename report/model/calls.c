@@ -139,11 +139,9 @@ static uint32_t call_of(struct builder *builder, uint32_t node, uint32_t owner)
     return call;
 }
 
-/* Returns the call of each tally, for free(). */
-static uint32_t *add_calls(struct call_tree *tree, const struct model *model, unsigned keys,
-                           size_t count)
+void calls_build(struct call_tree *tree, const struct model *model, unsigned keys, bool with_gaps)
 {
-    uint32_t *calls = memory_zeroed(count, sizeof *calls);
+    size_t count = model->tallies.count + (with_gaps ? model->gaps.count : 0);
     struct owners owners;
     struct builder builder = {
         .tree = tree,
@@ -152,53 +150,45 @@ static uint32_t *add_calls(struct call_tree *tree, const struct model *model, un
         .known_for = memory_zeroed(model->nodes.count, sizeof *builder.known_for),
     };
 
+    *tree = (struct call_tree){
+        .of_tally = memory_zeroed(count, sizeof *tree->of_tally),
+        .tallies = count,
+        .of_node = memory_zeroed(model->nodes.count, sizeof *tree->of_node),
+    };
+    VEC_PUSH(&tree->calls, (struct call){0});
     owners_open(&owners, model, keys);
     for (size_t i = 0; i < count; i++) {
         const struct tally *tally = calls_tally(model, i);
-        calls[i] = call_of(&builder, tally->node, owners_number(&owners, tally));
+        tree->of_tally[i] = call_of(&builder, tally->node, owners_number(&owners, tally));
     }
     map_free(&builder.tops);
     map_free(&builder.children);
     owners_close(&owners);
     free(builder.frame_numbers);
     free(builder.known_for);
-    return calls;
-}
-
-void calls_build(struct call_tree *tree, const struct model *model, unsigned keys, bool with_gaps)
-{
-    size_t count = model->tallies.count + (with_gaps ? model->gaps.count : 0);
-
-    *tree = (struct call_tree){
-        .events = model->events.count,
-        .of_node = memory_zeroed(model->nodes.count, sizeof *tree->of_node),
-    };
-    VEC_PUSH(&tree->calls, (struct call){0});
-
-    uint32_t *calls = add_calls(tree, model, keys, count);
-    tree->weights = memory_zeroed(tree->calls.count * tree->events, sizeof *tree->weights);
-    for (size_t i = 0; i < count; i++) {
-        const struct tally *tally = calls_tally(model, i);
-        struct weight *weight = calls_weight(tree, calls[i], tally->event);
-        weight->self += tally->weight;
-        weight->total += tally->weight;
-        weight->samples += tally->samples;
-    }
-    free(calls);
-    for (size_t call = tree->calls.count - 1; call > 0; call--)
-        for (size_t event = 0; event < tree->events; event++)
-            calls_weight(tree, tree->calls.at[call].parent, event)->total +=
-                calls_weight(tree, call, event)->total;
     if (keys & KEYS_OF_OWNER) {
         free(tree->of_node);
         tree->of_node = NULL;
     }
 }
 
+uint64_t *calls_weigh(const struct call_tree *tree, const struct model *model, uint32_t event,
+                      bool total)
+{
+    uint64_t *weights = memory_zeroed(tree->calls.count, sizeof *weights);
+
+    for (size_t i = 0; i < tree->tallies; i++)
+        if (calls_tally(model, i)->event == event)
+            weights[tree->of_tally[i]] += calls_tally(model, i)->weight;
+    for (size_t call = tree->calls.count - 1; total && call > 0; call--)
+        weights[tree->calls.at[call].parent] += weights[call];
+    return weights;
+}
+
 void calls_free(struct call_tree *tree)
 {
     free(tree->calls.at);
-    free(tree->weights);
+    free(tree->of_tally);
     free(tree->of_node);
     *tree = (struct call_tree){0};
 }

@@ -3,6 +3,7 @@
 #define PMUSHIM_REPORT_MODEL_CALLS_H
 
 #include "report/model/model.h"
+#include "report/model/weight.h"
 
 /* What tells one row of a table, or one call, from another. */
 enum {
@@ -22,11 +23,6 @@ enum {
     KEYS_OF_OWNER = KEYS_OF_THREAD | KEY_REGION,
 };
 
-struct weight {
-    uint64_t self, total;
-    uint64_t samples; /* of self */
-};
-
 /* Call 0 is the root, which is no frame. A parent comes before its children, and 0 ends a list. */
 struct call {
     uint32_t parent, first_child, next_sibling;
@@ -36,8 +32,8 @@ struct call {
 
 struct call_tree {
     VEC(struct call) calls;
-    struct weight *weights; /* see calls_weight */
-    size_t events;
+    uint32_t *of_tally; /* the call of each; see calls_tally */
+    size_t tallies;
     uint32_t *of_node; /* each sampled node's call; NULL with any of KEYS_OF_OWNER */
 };
 
@@ -45,10 +41,9 @@ struct call_tree {
 void calls_build(struct call_tree *tree, const struct model *model, unsigned keys, bool with_gaps);
 void calls_free(struct call_tree *tree);
 
-static inline struct weight *calls_weight(const struct call_tree *tree, size_t call, size_t event)
-{
-    return &tree->weights[call * tree->events + event];
-}
+/* Returns each call's own weight of an event, or its total, for free(). */
+uint64_t *calls_weigh(const struct call_tree *tree, const struct model *model, uint32_t event,
+                      bool total);
 
 static inline uint32_t calls_function(const struct call_tree *tree, const struct model *model,
                                       size_t call)

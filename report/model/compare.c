@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/model/table.h"
+
 /* The scheduler charges time in ticks of up to this. */
 static const double time_noise_ns = 10e6;
 
@@ -27,11 +29,15 @@ static struct change sampled_change(uint64_t before, uint64_t after,
                            comparison_noise_factor(event) * sqrt((double)before + (double)after)};
 }
 
+static struct weight *sides_of(const struct comparison *comparison, size_t function, size_t event)
+{
+    return &comparison->weights[(function * comparison->events.count + event) * SIDES];
+}
+
 struct change comparison_function(const struct comparison *comparison, size_t function,
                                   size_t event, bool total)
 {
-    const struct weight *sides =
-        &comparison->weights[function * comparison->tree.events + SIDES * event];
+    const struct weight *sides = sides_of(comparison, function, event);
 
     return sampled_change(total ? sides[BEFORE].total : sides[BEFORE].self,
                           total ? sides[AFTER].total : sides[AFTER].self,
@@ -146,6 +152,22 @@ static void note_gaps(struct comparison *comparison, enum side side)
         VEC_PUSH(&comparison->notes, memory_printf("%s: %s", side_words[side], *line));
 }
 
+static void weigh_functions(struct comparison *comparison, enum side side)
+{
+    struct table table;
+
+    table_build_merged(&table, comparison->models[side], comparison->matches[side],
+                       comparison->functions.count);
+    VEC_EACH (row, &table.rows) {
+        for (size_t i = 0; i < comparison->events.count; i++) {
+            const struct weight *weight = &row->weights[comparison_event(comparison, i, side)];
+            sides_of(comparison, table.frame_numbers[row->frame], i)[side] = *weight;
+            comparison->events.at[i].whole.value[side] += weight->self;
+        }
+    }
+    table_free(&table);
+}
+
 void comparison_build(struct comparison *comparison, const struct model *before,
                       const struct model *after)
 {
@@ -158,12 +180,14 @@ void comparison_build(struct comparison *comparison, const struct model *before,
                 pair_counter(comparison, counter);
         note_gaps(comparison, side);
     }
-    comparison_merge_calls(comparison);
-    for (size_t i = 0; i < comparison->events.count; i++) {
-        struct compared_event *event = &comparison->events.at[i];
-        const struct weight *roots = calls_weight(&comparison->tree, 0, SIDES * i);
-        event->whole = sampled_change(roots[BEFORE].total, roots[AFTER].total, event);
-    }
+    comparison_match_functions(comparison);
+    comparison->weights =
+        memory_zeroed(comparison->functions.count * comparison->events.count * SIDES,
+                      sizeof *comparison->weights);
+    for (enum side side = BEFORE; side < SIDES; side++)
+        weigh_functions(comparison, side);
+    VEC_EACH (event, &comparison->events)
+        event->whole = sampled_change(event->whole.value[BEFORE], event->whole.value[AFTER], event);
 }
 
 void comparison_free(struct comparison *comparison)
@@ -175,6 +199,7 @@ void comparison_free(struct comparison *comparison)
     free(comparison->counters.at);
     free(comparison->functions.at);
     free(comparison->weights);
-    calls_free(&comparison->tree);
+    free(comparison->matches[BEFORE]);
+    free(comparison->matches[AFTER]);
     pool_free(&comparison->names);
 }

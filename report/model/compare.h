@@ -2,8 +2,8 @@
 #ifndef PMUSHIM_REPORT_MODEL_COMPARE_H
 #define PMUSHIM_REPORT_MODEL_COMPARE_H
 
+#include "report/model/calls.h"
 #include "report/model/count.h"
-#include "report/model/weight.h"
 
 enum side { BEFORE, AFTER, SIDES };
 
@@ -48,10 +48,8 @@ struct comparison {
     VEC(struct compared_event) events;
     VEC(struct compared_counter) counters;
     VEC(struct compared_function) functions;
-    /* Both runs' stacks. A call's frame is an index into functions, and the tree's events are
-     * SIDES * event + side. */
-    struct call_tree tree;
-    struct weight *weights; /* laid out as the tree's, for each function */
+    uint32_t *matches[SIDES]; /* from each run's functions to those */
+    struct weight *weights;   /* for each of those, each event and each side */
     VEC(char *) notes;
     struct pool names;
 };
@@ -67,7 +65,18 @@ double comparison_noise_factor(const struct compared_event *event);
 struct change comparison_function(const struct comparison *comparison, size_t function,
                                   size_t event, bool total);
 
-/* For compare.c: fills functions, tree and weights, once the events are known. */
-void comparison_merge_calls(struct comparison *comparison);
+/* Both runs' stacks. A call's frame is an index into the comparison's functions, and the tallies
+ * are those of the earlier run and then those of the later, each with its gaps. */
+void comparison_calls(const struct comparison *comparison, struct call_tree *tree);
+
+/* The model's own index of an event. */
+static inline uint32_t comparison_event(const struct comparison *comparison, size_t event,
+                                        enum side side)
+{
+    return (uint32_t)(comparison->events.at[event].of[side] - comparison->models[side]->events.at);
+}
+
+/* For compare.c: fills functions and matches. */
+void comparison_match_functions(struct comparison *comparison);
 
 #endif

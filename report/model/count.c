@@ -202,7 +202,9 @@ const char *count_label(const struct counter *counter, const struct count *count
     if (counter->pmu)
         snprintf(text, COUNT_LABEL_SIZE, "%s/%s/%s", counter->pmu, counter->name,
                  count->narrowed ? "u" : "");
-    else
+    else if (count->narrowed || strlen(counter->name) >= COUNT_LABEL_SIZE)
         snprintf(text, COUNT_LABEL_SIZE, "%s%s", counter->name, count->narrowed ? ":u" : "");
+    else
+        memcpy(text, counter->name, strlen(counter->name) + 1);
     return text;
 }

@@ -89,8 +89,8 @@ static void add_gap(struct model *model, size_t thread, unsigned mark, double we
     if (weight < 1 || weight >= (double)UINT64_MAX)
         return;
 
-    struct tally gap = {(uint32_t)thread, store_mark(model, 0, mark), model->cpu_event, 0,
-                        .weight = (uint64_t)weight};
+    struct tally gap = {(uint32_t)thread, store_mark(model, 0, mark),
+                        .event = (uint16_t)model->cpu_event, .weight = (uint64_t)weight};
     if (mark == MARK_GAP_KERNEL) {
         VEC_PUSH(&model->tallies, gap);
         event->weight += gap.weight;

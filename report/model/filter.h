@@ -18,6 +18,7 @@ struct filter {
     uint64_t from, until;          /* nanoseconds since the run began; until 0 is the end */
     bool hide_kernel;              /* kernel time goes to the user function that called */
     bool shows_states;             /* each is the innermost frame of its sample */
+    bool locations_only;           /* find what there is to name, but build no stacks */
     bool counters_only;            /* build no stacks and no tallies */
 };
 

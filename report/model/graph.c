@@ -1,75 +1,88 @@
 #include "report/model/graph.h"
 
-#include <string.h>
-
-struct nesting {
-    struct graph *graph;
-    uint32_t *open; /* for each row, how many of its calls the walk is inside */
+struct lister {
+    uint32_t *row_of_call; /* a row's number, or NO_INDEX where the filters leave the call out */
+    bool *nested;          /* for each call: another of its row is above it */
+    uint32_t *open;        /* for each row, how many of its calls the walk is inside */
 };
+
+static bool shares_total(const struct graph *graph)
+{
+    return graph->kind == GRAPH_CALLEES || graph->kind == GRAPH_CALLERS;
+}
 
 static void enter_call(void *context, uint32_t call)
 {
-    struct nesting *nesting = context;
-    uint32_t row = nesting->graph->row_of_call[call];
+    struct lister *lister = context;
+    uint32_t row = lister->row_of_call[call];
 
     if (row != NO_INDEX)
-        nesting->graph->nested[call] = nesting->open[row]++ > 0;
+        lister->nested[call] = lister->open[row]++ > 0;
 }
 
 static void leave_call(void *context, uint32_t call)
 {
-    struct nesting *nesting = context;
-    uint32_t row = nesting->graph->row_of_call[call];
+    struct lister *lister = context;
+    uint32_t row = lister->row_of_call[call];
 
     if (row != NO_INDEX)
-        nesting->open[row]--;
+        lister->open[row]--;
 }
 
-static void find_nested(struct graph *graph, size_t rows)
+static void list_calls(struct graph *graph, const struct table *table)
 {
-    struct nesting nesting = {graph, memory_zeroed(rows, sizeof *nesting.open)};
+    const struct call_tree *tree = &graph->tree;
+    struct lister lister = {memory_zeroed(tree->calls.count, sizeof *lister.row_of_call),
+                            memory_zeroed(tree->calls.count, sizeof *lister.nested),
+                            memory_zeroed(table->rows.count, sizeof *lister.open)};
+    struct map rows = {0};
 
-    graph->nested = memory_zeroed(graph->tree.calls.count, sizeof *graph->nested);
-    calls_visit(&graph->tree, enter_call, leave_call, &nesting);
-    free(nesting.open);
+    VEC_EACH (row, &table->rows)
+        map_intern(&rows, map_pair(row->owner, table->frame_numbers[row->frame]), row->number);
+    for (uint32_t i = 1; i < tree->calls.count; i++) {
+        const struct call *call = &tree->calls.at[i];
+        lister.row_of_call[i] =
+            map_find(&rows, map_pair(call->owner, table->frame_numbers[call->frame]));
+    }
+    map_free(&rows);
+    graph->first_call = memory_zeroed(table->rows.count, sizeof *graph->first_call);
+    graph->next_call = memory_zeroed(tree->calls.count, sizeof *graph->next_call);
+    /* The total of a recursive call is already in that of the outermost. */
+    if (shares_total(graph))
+        calls_visit(tree, enter_call, leave_call, &lister);
+    for (uint32_t call = 1; call < tree->calls.count; call++) {
+        uint32_t row = lister.row_of_call[call];
+        if (row != NO_INDEX && !lister.nested[call] && graph->weights[call]) {
+            graph->next_call[call] = graph->first_call[row];
+            graph->first_call[row] = call;
+        }
+    }
+    free(lister.nested);
+    free(lister.row_of_call);
+    free(lister.open);
 }
 
 void graph_open(struct graph *graph, const struct model *model, const struct table *table,
                 enum graph_kind kind, uint32_t event)
 {
-    struct map rows = {0};
-
     *graph = (struct graph){.model = model, .kind = kind, .event = event};
     calls_build(&graph->tree, model, table->keys, true);
-
-    size_t calls = graph->tree.calls.count;
-    graph->row_of_call = memory_zeroed(calls, sizeof *graph->row_of_call);
-    graph->first_call = memory_zeroed(table->rows.count, sizeof *graph->first_call);
-    graph->next_call = memory_zeroed(calls, sizeof *graph->next_call);
-    graph->leading = memory_zeroed(kind == GRAPH_SELF_PATHS ? calls : 0, sizeof *graph->leading);
-    VEC_EACH (row, &table->rows)
-        map_intern(&rows, map_pair(row->owner, table->frame_numbers[row->frame]), row->number);
-    for (uint32_t call = 1; call < calls; call++) {
-        const struct call *at = &graph->tree.calls.at[call];
-        uint32_t row = map_find(&rows, map_pair(at->owner, table->frame_numbers[at->frame]));
-        graph->row_of_call[call] = row;
-        if (row != NO_INDEX) {
-            graph->next_call[call] = graph->first_call[row];
-            graph->first_call[row] = call;
-        }
-    }
-    map_free(&rows);
-    find_nested(graph, table->rows.count);
+    graph->weights = calls_weigh(&graph->tree, model, event, shares_total(graph));
+    graph->branch_of = memory_zeroed(model->functions.count, sizeof *graph->branch_of);
+    list_calls(graph, table);
+    if (kind == GRAPH_SELF_PATHS)
+        graph->leading = memory_zeroed(graph->tree.calls.count, sizeof *graph->leading);
 }
 
 void graph_close(struct graph *graph)
 {
     calls_free(&graph->tree);
-    free(graph->row_of_call);
+    free(graph->weights);
     free(graph->first_call);
     free(graph->next_call);
-    free(graph->nested);
     free(graph->leading);
+    free(graph->led.at);
+    free(graph->branch_of);
 }
 
 static void add_twig(const struct graph *graph, struct branches *branches, uint32_t call,
@@ -87,13 +100,7 @@ static void add_children(const struct graph *graph, struct branches *branches, u
     for (uint32_t call = tree->calls.at[parent].first_child; call;
          call = tree->calls.at[call].next_sibling)
         add_twig(graph, branches, call,
-                 graph->kind == GRAPH_SELF_PATHS ? graph->leading[call]
-                                                 : calls_weight(tree, call, graph->event)->total);
-}
-
-static int by_function(const void *left, const void *right)
-{
-    return ORDER(((const struct twig *)left)->function, ((const struct twig *)right)->function);
+                 graph->kind == GRAPH_SELF_PATHS ? graph->leading[call] : graph->weights[call]);
 }
 
 static int heaviest_first(const void *left, const void *right)
@@ -103,29 +110,47 @@ static int heaviest_first(const void *left, const void *right)
     return a->weight != b->weight ? ORDER(b->weight, a->weight) : ORDER(a->function, b->function);
 }
 
-static struct branches merge(struct branches branches)
+/* Puts the twigs of each branch side by side. */
+static void gather_twigs(const struct graph *graph, struct branches *branches)
 {
-    VEC_SORT(&branches.twigs, by_function);
+    struct twig *gathered = memory_resize(NULL, branches->twigs.count, sizeof *gathered),
+                *end = gathered;
+
+    VEC_EACH (branch, &branches->list)
+        branch->twigs = end += branch->twig_count;
+    VEC_EACH (twig, &branches->twigs)
+        *--branches->list.at[graph->branch_of[twig->function] - 1].twigs = *twig;
+    free(branches->twigs.at);
+    branches->twigs.at = gathered;
+    branches->twigs.capacity = branches->twigs.count;
+}
+
+static struct branches merge(const struct graph *graph, struct branches branches)
+{
     VEC_EACH (twig, &branches.twigs) {
-        if (!branches.list.count || twig[-1].function != twig->function)
+        uint32_t *number = &graph->branch_of[twig->function];
+        if (!*number || !branches.list.at) {
             VEC_PUSH(&branches.list, (struct branch){.function = twig->function, .twigs = twig});
-        struct branch *branch = &branches.list.at[branches.list.count - 1];
-        branch->weight += twig->weight;
-        branch->twig_count++;
+            *number = (uint32_t)branches.list.count;
+        }
+        branches.list.at[*number - 1].weight += twig->weight;
+        branches.list.at[*number - 1].twig_count++;
     }
+    if (branches.list.count > 1)
+        gather_twigs(graph, &branches);
+    VEC_EACH (branch, &branches.list)
+        graph->branch_of[branch->function] = 0;
     VEC_SORT(&branches.list, heaviest_first);
     return branches;
 }
 
-static void mark_paths(struct graph *graph, const struct row *row)
+/* Adds the weight of a call to the path that leads to it. */
+static void mark_path(struct graph *graph, uint32_t call)
 {
-    const struct call_tree *tree = &graph->tree;
-
-    memset(graph->leading, 0, tree->calls.count * sizeof *graph->leading);
-    for (uint32_t call = graph->first_call[row->number]; call; call = graph->next_call[call]) {
-        uint64_t self = calls_weight(tree, call, graph->event)->self;
-        for (uint32_t above = call; above && self; above = tree->calls.at[above].parent)
-            graph->leading[above] += self;
+    for (uint32_t above = call; above; above = graph->tree.calls.at[above].parent) {
+        if (!graph->leading[above])
+            VEC_PUSH(&graph->led, above);
+        graph->leading[above] += graph->weights[call];
     }
 }
 
@@ -133,19 +158,18 @@ struct branches graph_roots(struct graph *graph, const struct row *row)
 {
     struct branches branches = {0};
 
-    if (graph->kind == GRAPH_SELF_PATHS) {
-        mark_paths(graph, row);
-        add_children(graph, &branches, 0);
-        return merge(branches);
-    }
+    while (graph->led.count)
+        graph->leading[graph->led.at[--graph->led.count]] = 0;
     for (uint32_t call = graph->first_call[row->number]; call; call = graph->next_call[call]) {
-        const struct weight *weight = calls_weight(&graph->tree, call, graph->event);
-        if (graph->kind == GRAPH_SELF_CALLERS)
-            add_twig(graph, &branches, call, weight->self);
-        else if (!graph->nested[call])
-            add_twig(graph, &branches, call, weight->total);
+        if (graph->kind == GRAPH_SELF_PATHS)
+            mark_path(graph, call);
+        else
+            add_twig(graph, &branches, call, graph->weights[call]);
     }
-    return merge(branches);
+    VEC_EACH (call, &graph->led)
+        if (!graph->tree.calls.at[*call].parent)
+            add_twig(graph, &branches, *call, graph->leading[*call]);
+    return merge(graph, branches);
 }
 
 struct branches graph_expand(const struct graph *graph, const struct branch *branch)
@@ -160,7 +184,7 @@ struct branches graph_expand(const struct graph *graph, const struct branch *bra
         else
             add_children(graph, &branches, twig->call);
     }
-    return merge(branches);
+    return merge(graph, branches);
 }
 
 void branches_free(struct branches *branches)

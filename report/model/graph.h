@@ -16,10 +16,11 @@ struct graph {
     enum graph_kind kind;
     uint32_t event;
     struct call_tree tree; /* with the gaps */
-    uint32_t *row_of_call; /* a row's number, or NO_INDEX where the filters leave the call out */
-    uint32_t *first_call, *next_call; /* list each row's calls */
-    bool *nested;                     /* for each call: another of its row is above it */
+    uint64_t *weights; /* of each call: its total, or its own for the kinds that share that out */
+    uint32_t *first_call, *next_call; /* list the calls that each row's weight lies in */
     uint64_t *leading;                /* for GRAPH_SELF_PATHS: the row's weight under each call */
+    VEC(uint32_t) led;                /* the calls where that is not 0 */
+    uint32_t *branch_of; /* for each function, 1 + its branch while twigs are merged; else 0 */
 };
 
 struct twig {
@@ -31,7 +32,7 @@ struct twig {
 struct branch {
     uint32_t function;
     uint64_t weight;
-    const struct twig *twigs;
+    struct twig *twigs;
     size_t twig_count;
 };
 

@@ -2,7 +2,7 @@
 #ifndef PMUSHIM_REPORT_MODEL_LISTING_H
 #define PMUSHIM_REPORT_MODEL_LISTING_H
 
-#include "report/model/weight.h"
+#include "report/model/calls.h"
 #include "report/symbols/disassembly.h"
 #include "report/symbols/names.h"
 

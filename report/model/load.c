@@ -73,7 +73,7 @@ static void add_tally(struct loader *loader, const struct tally *sample)
     uint32_t *latest = latest_of(loader, sample);
     struct tally *tally = *latest ? &model->tallies.at[*latest - 1] : NULL;
 
-    if (tally && tally->thread == sample->thread && tally->samples < UINT32_MAX) {
+    if (tally && tally->thread == sample->thread && tally->samples < UINT16_MAX) {
         tally->samples++;
         tally->weight += sample->weight;
         return;

@@ -124,20 +124,20 @@ struct function {
  * comes before its children. Hidden frames (the shim's, the kernel's if asked) are already gone. */
 struct node {
     uint32_t parent, location;
-    uint32_t eldest; /* its first child, or 0 */
-    uint16_t depth;  /* at most MODEL_MAX_DEPTH */
-    uint8_t cut;     /* 0, or 1 + the mark that is its outermost frame */
-    bool dropped;    /* no frame of it passes the filters on modules and symbols */
+    uint16_t depth; /* at most MODEL_MAX_DEPTH */
+    uint8_t cut;    /* 0, or 1 + the mark that is its outermost frame */
+    bool dropped;   /* no frame of it passes the filters on modules and symbols */
 };
 
 enum { MODEL_MAX_DEPTH = 8192, MODEL_CUTS = MARK_KERNEL };
 
 /* The samples of one event that one thread took on one stack. One such triple may repeat. */
 struct tally {
-    uint32_t thread, node, event;
-    uint32_t samples; /* 0 where the weight is CPU time that was not sampled */
-    uint64_t weight;
+    uint32_t thread, node;
     uint32_t region; /* the innermost that was open, or 0 */
+    uint16_t event;
+    uint16_t samples; /* 0 where the weight is CPU time that was not sampled */
+    uint64_t weight;
 };
 
 struct coverage {

@@ -14,6 +14,9 @@ struct moments {
     size_t count, capacity;
 };
 
+/* They are thread by thread, until they are visited. */
 struct moments moments_collect(const struct model *model);
+void moments_visit(const struct moments *moments,
+                   void (*visit)(void *context, const struct moment *moment), void *context);
 
 #endif

@@ -17,6 +17,7 @@ struct namer {
     const struct naming *naming;
     VEC(struct job) jobs;
     json_t *stored; /* a pack's names, or NULL */
+    json_t *kept;   /* the names that record kept; NULL until they are needed */
 };
 
 static int by_address(const void *left, const void *right)
@@ -83,8 +84,20 @@ static void run_job(void *context, size_t index)
     VEC_SORT(&job->names.places, by_address);
     if (!stored_names_find(namer->stored, module, &job->names))
         names_find(&job->names, &module->id, &search);
-    module->named = !job->names.problem ||
-                    stored_names_find_ranges(&namer->model->recording, module, &job->names);
+    module->named = !job->names.problem;
+}
+
+static void use_kept_names(struct namer *namer, struct job *job)
+{
+    struct module *module = &namer->model->modules.at[job->module];
+
+    if (!namer->kept)
+        namer->kept = stored_names_load_ranges(&namer->model->recording);
+    module->named = stored_names_find_ranges(namer->kept, module, &job->names);
+    store_note(namer->model,
+               memory_printf(module->named ? "only the function names that record kept for %s: %s"
+                                           : "no names for %s: %s",
+                             module->path, job->names.problem));
 }
 
 static uint32_t add_function(struct namer *namer, struct function function)
@@ -117,7 +130,7 @@ static uint32_t add_outer_function(struct namer *namer, uint32_t index, const st
     else if (index == MODEL_MODULE_GENERATED)
         name = memory_printf("[generated code]");
     else if (module->id.kind == BINARY_KERNEL)
-        name = memory_printf("%s", module->name);
+        name = memory_text(module->name);
     else
         name = memory_printf("%s+0x%" PRIx64, module->name,
                              place->size ? place->start : place->address);
@@ -199,19 +212,15 @@ void model_name(struct model *model, const struct naming *naming)
     plan_jobs(&namer);
     parallel_run(namer.jobs.count, run_job, &namer);
     VEC_EACH (job, &namer.jobs) {
+        if (job->names.problem)
+            use_kept_names(&namer, job);
         VEC_EACH (place, &job->names.places)
             name_location(&namer, job->module, place);
-        const struct module *module = &model->modules.at[job->module];
-        if (job->names.problem)
-            store_note(model,
-                       memory_printf(module->named
-                                         ? "only the function names that record kept for %s: %s"
-                                         : "no names for %s: %s",
-                                     module->path, job->names.problem));
         names_free(&job->names);
     }
     generated_explain(model);
     json_decref(namer.stored);
+    json_decref(namer.kept);
     free(namer.jobs.at);
     if (model->filter.symbols || model->filter.modules)
         drop_unselected(model);

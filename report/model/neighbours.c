@@ -3,7 +3,8 @@
 struct search {
     const struct model *model;
     const struct call_tree *tree;
-    uint32_t function, event;
+    uint32_t function;
+    uint64_t *totals;
     struct neighbours *found;
     int *open_callers, *open_callees; /* how many such calls the walk is inside */
 };
@@ -17,7 +18,7 @@ static void step(struct search *search, uint32_t call, int direction)
 
     uint32_t caller = calls_function(search->tree, search->model, parent);
     uint32_t callee = calls_function(search->tree, search->model, call);
-    uint64_t weight = direction > 0 ? calls_weight(search->tree, call, search->event)->total : 0;
+    uint64_t weight = direction > 0 ? search->totals[call] : 0;
     if (callee == search->function) {
         search->found->callers[caller] += search->open_callers[caller] ? 0 : weight;
         search->open_callers[caller] += direction;
@@ -45,7 +46,7 @@ void neighbours_find(struct neighbours *neighbours, const struct model *model,
     struct search search = {model,
                             tree,
                             function,
-                            event,
+                            calls_weigh(tree, model, event, true),
                             neighbours,
                             memory_zeroed(count, sizeof(int)),
                             memory_zeroed(count, sizeof(int))};
@@ -53,6 +54,7 @@ void neighbours_find(struct neighbours *neighbours, const struct model *model,
     neighbours->callers = memory_zeroed(count, sizeof *neighbours->callers);
     neighbours->callees = memory_zeroed(count, sizeof *neighbours->callees);
     calls_visit(tree, enter, leave, &search);
+    free(search.totals);
     free(search.open_callers);
     free(search.open_callees);
 }

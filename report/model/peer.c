@@ -19,7 +19,7 @@ static bool read_number(struct span text, uint32_t *number)
 /* One spelling, so that equal sets are equal pointers. */
 static const char *store_labels(struct model *model, struct span list)
 {
-    char *joined = memory_printf("%s", "");
+    char *joined = memory_text("");
     struct label label;
 
     for (size_t i = 0; i < LABELS_MOST && labels_next(&list, &label); i++) {
@@ -167,7 +167,7 @@ bool peer_passes(const struct filter *filter, const struct process *process)
 
 char *peer_with_rank(const struct peer *peer, const char *name)
 {
-    return peer->job ? memory_printf("%s (rank %u)", name, peer->rank) : memory_printf("%s", name);
+    return peer->job ? memory_printf("%s (rank %u)", name, peer->rank) : memory_text(name);
 }
 
 char *peer_key_text(const struct process *process, unsigned key, const char *none)
@@ -179,5 +179,5 @@ char *peer_key_text(const struct process *process, unsigned key, const char *non
 
     if (text && key == KEY_RANK)
         return memory_printf("%u", peer->rank);
-    return memory_printf("%s", text ? text : none);
+    return memory_text(text ? text : none);
 }

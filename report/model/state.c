@@ -41,7 +41,7 @@ struct state_word state_word(unsigned state)
 
 char *state_phrase(unsigned state)
 {
-    return state < COUNT_OF(plain) ? memory_printf("%s", plain[state].phrase)
+    return state < COUNT_OF(plain) ? memory_text(plain[state].phrase)
                                    : memory_printf("blocked in %s", state_word(state).text);
 }
 
@@ -54,7 +54,7 @@ bool state_matches(const char *list, unsigned state)
 
 bool state_is_list(const char *list)
 {
-    char *copy = memory_printf("%s", list), *rest = copy;
+    char *copy = memory_text(list), *rest = copy;
     bool is_known = false;
 
     for (const char *item; (item = strtok_r(rest, ", ", &rest));) {

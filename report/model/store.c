@@ -62,20 +62,26 @@ uint32_t store_location(struct model *model, uint32_t module, uint64_t address)
     return index;
 }
 
+/* Most nodes have one child at most, which came with them. Returns that, or 0. */
+static uint32_t child_next_to(const struct model *model, uint32_t parent)
+{
+    return parent + 1 < model->nodes.count && model->nodes.at[parent + 1].parent == parent
+               ? parent + 1
+               : 0;
+}
+
 static uint32_t child_of(struct model *model, uint32_t parent, uint32_t location)
 {
     if (parent && model->nodes.at[parent].location == model->store->shim_location)
         parent = model->nodes.at[parent].parent;
 
     struct node node = model->nodes.at[parent];
-    if (node.depth == MODEL_MAX_DEPTH)
+    if (node.depth == MODEL_MAX_DEPTH || model->filter.locations_only)
         return parent;
 
-    /* Most nodes have one child at most, so the eldest is kept out of the hash table. */
-    uint32_t fresh = (uint32_t)model->nodes.count, child = node.eldest;
-    if (!child)
-        child = model->nodes.at[parent].eldest = fresh;
-    else if (model->nodes.at[child].location != location)
+    uint32_t fresh = (uint32_t)model->nodes.count, child = parent + 1;
+    if (child != fresh &&
+        (!child_next_to(model, parent) || model->nodes.at[child].location != location))
         child = map_intern(&model->store->children, map_pair(parent, location), fresh);
     if (child == fresh) {
         const struct location *place = &model->locations.at[location];
@@ -91,11 +97,11 @@ static uint32_t child_of(struct model *model, uint32_t parent, uint32_t location
 
 uint32_t store_frame(struct model *model, uint32_t parent, uint32_t module, uint64_t address)
 {
-    uint32_t eldest = model->nodes.at[parent].eldest;
-    const struct location *known = &model->locations.at[model->nodes.at[eldest].location];
+    uint32_t next = child_next_to(model, parent);
+    const struct location *known = &model->locations.at[model->nodes.at[next].location];
 
-    if (eldest && known->address == address && known->module == module)
-        return eldest;
+    if (next && known->address == address && known->module == module)
+        return next;
 
     const struct module *owner = &model->modules.at[module];
     bool in_kernel =

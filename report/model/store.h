@@ -48,7 +48,7 @@ struct process_store {
 struct model_store {
     struct pool texts, listed, module_keys, function_keys;
     VEC(struct map) addresses;       /* for each module, to its locations */
-    struct map children;             /* a node and a location to any child but the eldest */
+    struct map children;             /* a node and a location to a child that is not next */
     VEC(struct format_cell *) cells; /* of the threads that span windows */
     struct map cell_places;          /* from such a thread to its place there */
     uint32_t shim_location;

@@ -115,29 +115,58 @@ static void fill_place(struct place *place, const json_t *stored)
     }
 }
 
-json_t *stored_names_load(const struct recording *recording)
+/* Takes over own, which may be NULL. */
+static void join(json_t *all, json_t *own)
 {
-    json_t *all = json_object(), *places;
+    json_t *places;
     const char *key;
 
-    VEC_EACH (text, &recording->names) {
-        json_t *own = json_loads(*text, 0, NULL);
-        json_object_foreach(own, key, places)
-        {
-            if (json_array_extend(json_object_get(all, key), places) != 0)
-                json_object_set(all, key, places);
+    json_object_foreach(own, key, places)
+    {
+        if (json_array_extend(json_object_get(all, key), places) != 0)
+            json_object_set(all, key, places);
+    }
+    json_decref(own);
+}
+
+json_t *stored_names_load(const struct recording *recording)
+{
+    json_t *all = json_object();
+
+    VEC_EACH (text, &recording->names)
+        join(all, json_loads(*text, 0, NULL));
+    return all;
+}
+
+json_t *stored_names_load_ranges(const struct recording *recording)
+{
+    json_t *all = json_object();
+
+    VEC_EACH (path, &recording->kept_names) {
+        struct stat status;
+        int fd = file_open_regular(*path, &status);
+        FILE *file = fd >= 0 ? fdopen(fd, "r") : NULL;
+        if (file) {
+            join(all, json_loadf(file, 0, NULL));
+            fclose(file);
         }
-        json_decref(own);
     }
     return all;
 }
 
-bool stored_names_find(const json_t *stored, const struct module *module, struct names *names)
+static const json_t *list_of(const json_t *stored, const struct module *module)
 {
     char *key = module_key(module);
-    const json_t *places = json_object_get(stored, key);
+    const json_t *list = json_object_get(stored, key);
 
     free(key);
+    return list;
+}
+
+bool stored_names_find(const json_t *stored, const struct module *module, struct names *names)
+{
+    const json_t *places = list_of(stored, module);
+
     for (size_t i = 0; i < json_array_size(places); i++) {
         const json_t *place = json_array_get(places, i);
         size_t at = names_first_from(names, number_at(place, 0));
@@ -161,25 +190,12 @@ static void fill_range(struct names *names, const json_t *range)
     }
 }
 
-bool stored_names_find_ranges(const struct recording *recording, const struct module *module,
+bool stored_names_find_ranges(const json_t *stored, const struct module *module,
                               struct names *names)
 {
-    char *key = module_key(module);
-    bool found = false;
+    const json_t *ranges = list_of(stored, module);
 
-    VEC_EACH (path, &recording->kept_names) {
-        struct stat status;
-        int fd = file_open_regular(*path, &status);
-        FILE *file = fd >= 0 ? fdopen(fd, "r") : NULL;
-        json_t *stored = file ? json_loadf(file, 0, NULL) : NULL;
-        const json_t *ranges = json_object_get(stored, key);
-        for (size_t i = 0; i < json_array_size(ranges); i++)
-            fill_range(names, json_array_get(ranges, i));
-        found |= ranges != NULL;
-        json_decref(stored);
-        if (file)
-            fclose(file);
-    }
-    free(key);
-    return found;
+    for (size_t i = 0; i < json_array_size(ranges); i++)
+        fill_range(names, json_array_get(ranges, i));
+    return ranges != NULL;
 }

@@ -21,8 +21,9 @@ bool stored_names_find(const json_t *stored, const struct module *module, struct
  * Returns their text, for free(), or NULL if no module was named. */
 char *stored_names_dump_ranges(const struct model *model);
 
-/* Fills names from the recording's files of those. Returns false if none has the module. */
-bool stored_names_find_ranges(const struct recording *recording, const struct module *module,
+/* As stored_names_load and stored_names_find, for the recording's files of those. */
+json_t *stored_names_load_ranges(const struct recording *recording);
+bool stored_names_find_ranges(const json_t *stored, const struct module *module,
                               struct names *names);
 
 #endif

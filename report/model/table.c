@@ -176,21 +176,17 @@ static void sum_owner(struct summing *summing, const struct stretch *first,
     }
 }
 
-void table_build(struct table *table, const struct model *model, unsigned keys)
+static void sum_rows(struct table *table, const struct model *model, size_t numbers)
 {
     struct summing summing = {
         .table = table,
         .model = model,
         .links = memory_zeroed(model->nodes.count, sizeof *summing.links),
         .samples = memory_zeroed(model->locations.count, sizeof *summing.samples),
-        .slots = memory_zeroed(model->functions.count + model->frames.count, sizeof *summing.slots),
+        .slots = memory_zeroed(numbers, sizeof *summing.slots),
     };
 
-    *table = (struct table){.keys = keys, .frame_numbers = calls_number_frames(model, keys)};
-    for (size_t i = 0; i < model->frames.count; i++)
-        if (!model->functions.at[model->frames.at[i].function].selected)
-            table->frame_numbers[i] = NO_INDEX;
-    find_stretches(&summing, keys);
+    find_stretches(&summing, table->keys);
     for (size_t i = 0, end = 0; i < summing.stretches.count; i = end) {
         while (end < summing.stretches.count &&
                summing.stretches.at[end].owner == summing.stretches.at[i].owner)
@@ -204,6 +200,25 @@ void table_build(struct table *table, const struct model *model, unsigned keys)
     free(summing.slots);
     free(summing.stretches.at);
     owners_close(&summing.owners);
+}
+
+void table_build(struct table *table, const struct model *model, unsigned keys)
+{
+    *table = (struct table){.keys = keys, .frame_numbers = calls_number_frames(model, keys)};
+    for (size_t i = 0; i < model->frames.count; i++)
+        if (!model->functions.at[model->frames.at[i].function].selected)
+            table->frame_numbers[i] = NO_INDEX;
+    sum_rows(table, model, model->functions.count + model->frames.count);
+}
+
+void table_build_merged(struct table *table, const struct model *model, const uint32_t *groups,
+                        size_t count)
+{
+    *table = (struct table){.keys = KEY_SYM,
+                            .frame_numbers = memory_zeroed(model->frames.count, sizeof *groups)};
+    for (size_t i = 0; i < model->frames.count; i++)
+        table->frame_numbers[i] = groups[model->frames.at[i].function];
+    sum_rows(table, model, count);
 }
 
 static int heaviest_first(const void *left, const void *right, void *context)

@@ -20,6 +20,10 @@ struct table {
 
 /* KEY_DSO | KEY_SYM gives a row for each function. The gaps are rows too. */
 void table_build(struct table *table, const struct model *model, unsigned keys);
+/* A row for each group of functions, whatever the filters say. groups has a number below count for
+ * each function. */
+void table_build_merged(struct table *table, const struct model *model, const uint32_t *groups,
+                        size_t count);
 /* Heaviest first, by the first event that tells two rows apart, and then by name. */
 void table_sort(struct table *table, const struct model *model, bool by_total);
 void table_free(struct table *table);

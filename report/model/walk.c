@@ -166,7 +166,8 @@ static void take_sample(struct walk *walk, struct record *record)
     if (!walk->has_thread)
         begin_thread(walk, &(struct thread){.name = store_text(walk->model, "[unknown thread]"),
                                             .kind = THREAD_KIND_ORPHAN});
-    struct tally sample = {walk->thread, stack.node, event, 1, record->sample.weight, region};
+    struct tally sample = {walk->thread,    stack.node, region,
+                           (uint16_t)event, 1,          record->sample.weight};
     if (event != NO_INDEX && is_selected && is_wanted(walk, time) &&
         (!(walk->model->events.at[event].flags & EVENT_WALL) || take_state(walk, &sample, time)))
         walk->sink->sample(walk->sink->context, &sample, time);

@@ -1,8 +1,13 @@
-/* Sums of a call tree's weights. */
+/* What samples put on a function, a line or the like. */
 #ifndef PMUSHIM_REPORT_MODEL_WEIGHT_H
 #define PMUSHIM_REPORT_MODEL_WEIGHT_H
 
-#include "report/model/calls.h"
+#include <stdint.h>
+
+struct weight {
+    uint64_t self, total;
+    uint64_t samples; /* of self */
+};
 
 static inline void weight_add(struct weight *sum, const struct weight *part)
 {

@@ -42,7 +42,7 @@ static void take(struct arrivals *arrivals, struct profile *profile, struct prof
 
 char *arrivals_run_folder(const struct profile *profile)
 {
-    char *folder = memory_printf("%s", profile->path);
+    char *folder = memory_text(profile->path);
 
     for (char *slash; (slash = strrchr(folder, '/'));) {
         *slash = '\0';
@@ -59,7 +59,7 @@ void arrivals_offer(struct arrivals *arrivals, struct profile *profile, struct p
     pool_text(&arrivals->folders, folder);
     free(folder);
     if (!arrivals->output && *profile_info(profile, INFO_OUTPUT))
-        arrivals->output = memory_printf("%s", profile_info(profile, INFO_OUTPUT));
+        arrivals->output = memory_text(profile_info(profile, INFO_OUTPUT));
     take(arrivals, profile, ready);
 }
 

@@ -46,7 +46,7 @@ void folder_list_fallbacks(struct path_list *list, bool every_user)
         folder_list(&found, temporary, FORMAT_FALLBACK_PREFIX "[0-9]*", SIZE_MAX);
     VEC_EACH (path, &found)
         if (is_fallback(*path, every_user))
-            VEC_PUSH(list, memory_printf("%s", *path));
+            VEC_PUSH(list, memory_text(*path));
     path_list_free(&found);
 }
 

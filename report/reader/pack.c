@@ -1,7 +1,10 @@
 #include "report/reader/pack.h"
 
+#include <libdeflate.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -9,7 +12,7 @@
 
 static const char magic[8] = "PMUPACK";
 
-enum { PIECE_SIZE = 1 << 16 };
+enum { PIECE_SIZE = 1 << 16, MEMBER_SIZE = 1 << 20, LEVEL = 6 };
 
 /* These are stored: add, never renumber. */
 enum entry_kind { ENTRY_END, ENTRY_NAMES, ENTRY_RUN, ENTRY_PROFILE, ENTRY_OVERFLOW };
@@ -20,31 +23,73 @@ struct entry {
     uint64_t size;
 };
 
-static bool put_entry(gzFile file, enum entry_kind kind, const char *name, const void *data,
-                      size_t size)
+/* libdeflate is several times as fast as zlib, but cannot stream. So the pack is a row of gzip
+ * members, which is one gzip stream to a reader. */
+struct packer {
+    FILE *out;
+    struct libdeflate_compressor *compressor;
+    size_t used;
+    uint8_t plain[MEMBER_SIZE], packed[2 * MEMBER_SIZE];
+};
+
+static void put_member(struct packer *packer)
+{
+    size_t size = libdeflate_gzip_compress(packer->compressor, packer->plain, packer->used,
+                                           packer->packed, sizeof packer->packed);
+
+    fwrite(packer->packed, 1, size, packer->out);
+    packer->used = 0;
+}
+
+static void put_bytes(struct packer *packer, const void *bytes, size_t size)
+{
+    for (size_t done = 0, part; done < size; done += part) {
+        if (packer->used == MEMBER_SIZE)
+            put_member(packer);
+        part = MIN(size - done, MEMBER_SIZE - packer->used);
+        memcpy(packer->plain + packer->used, (const char *)bytes + done, part);
+        packer->used += part;
+    }
+}
+
+static void put_entry(struct packer *packer, enum entry_kind kind, const char *name,
+                      const void *data, size_t size)
 {
     struct entry entry = {kind, (uint32_t)strlen(name), size};
 
-    return gzfwrite(&entry, sizeof entry, 1, file) == 1 &&
-           gzfwrite(name, 1, entry.name_size, file) == entry.name_size &&
-           gzfwrite(data, 1, size, file) == size;
+    put_bytes(packer, &entry, sizeof entry);
+    put_bytes(packer, name, entry.name_size);
+    put_bytes(packer, data, size);
+}
+
+static bool put_all(struct packer *packer, const struct recording *recording, const char *names)
+{
+    put_bytes(packer, magic, sizeof magic);
+    put_entry(packer, ENTRY_NAMES, "", names, strlen(names));
+    put_entry(packer, ENTRY_OVERFLOW, "", &recording->overflow, sizeof recording->overflow);
+    VEC_EACH (run, &recording->runs)
+        put_entry(packer, ENTRY_RUN, *run, "", 0);
+    VEC_EACH (profile, &recording->profiles) {
+        put_entry(packer, ENTRY_PROFILE, basename(profile->path), profile->data, profile->size);
+        profile_rest(profile);
+    }
+    put_entry(packer, ENTRY_END, "", "", 0);
+    put_member(packer);
+    return !ferror(packer->out);
 }
 
 bool pack_write(int fd, const struct recording *recording, const char *names)
 {
-    gzFile file = gzdopen(fd, "wb");
-    bool written =
-        file && gzfwrite(magic, sizeof magic, 1, file) == 1 &&
-        put_entry(file, ENTRY_NAMES, "", names, strlen(names)) &&
-        put_entry(file, ENTRY_OVERFLOW, "", &recording->overflow, sizeof recording->overflow);
+    struct packer *packer = memory_zeroed(1, sizeof *packer);
 
-    VEC_EACH (run, &recording->runs)
-        written = written && put_entry(file, ENTRY_RUN, *run, "", 0);
-    VEC_EACH (profile, &recording->profiles)
-        written = written && put_entry(file, ENTRY_PROFILE, basename(profile->path), profile->data,
-                                       profile->size);
-    written = written && put_entry(file, ENTRY_END, "", "", 0);
-    return (file ? gzclose(file) == Z_OK : close(fd) == 0) && written;
+    packer->out = fdopen(fd, "w");
+    packer->compressor = libdeflate_alloc_compressor(LEVEL);
+
+    bool written = packer->out && packer->compressor && put_all(packer, recording, names);
+    written &= (packer->out ? fclose(packer->out) : close(fd)) == 0;
+    libdeflate_free_compressor(packer->compressor);
+    free(packer);
+    return written;
 }
 
 /* Returns up to *size bytes and a NUL, for free(), and sets how many there were. The buffer grows
@@ -92,7 +137,7 @@ static void take_entry(gzFile file, const struct entry *entry, struct recording 
         if (entry->kind == ENTRY_OVERFLOW && size == sizeof recording->overflow)
             recording_add_overflow(recording, memcpy(&(struct format_overflow){0}, data, size));
         if (entry->kind == ENTRY_RUN && (!choice->run || strcmp(choice->run, name) == 0))
-            VEC_PUSH(&recording->runs, memory_printf("%s", name));
+            VEC_PUSH(&recording->runs, memory_text(name));
         free(data);
     }
     free(name);

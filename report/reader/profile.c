@@ -70,7 +70,7 @@ void profile_adopt(struct profile *profile, const char *path, uint8_t *data, siz
 {
     struct format_header *header = &profile->header;
 
-    *profile = (struct profile){.path = memory_printf("%s", path), .size = size};
+    *profile = (struct profile){.path = memory_text(path), .size = size};
     profile->data = data;
     if (size)
         memcpy(header, data, size < sizeof *header ? size : sizeof *header);

@@ -44,7 +44,7 @@ static void add_kept_names(struct recording *recording, const char *folder)
 
     folder_list(&files, folder, "*" KEPT_NAMES_SUFFIX, SIZE_MAX);
     VEC_EACH (file, &files)
-        VEC_PUSH(&recording->kept_names, memory_printf("%s", *file));
+        VEC_PUSH(&recording->kept_names, memory_text(*file));
     path_list_free(&files);
 }
 
@@ -99,34 +99,44 @@ static size_t count_images(const struct recording *recording, size_t last)
     return count;
 }
 
-static void add_strays(struct recording *recording, const struct run *run, const char *output)
+static void add_strays(struct recording *recording, const char *folder, const char *output)
 {
-    struct path_list fallbacks = {0};
+    size_t count = count_images(recording, add_profiles(recording, folder, output));
 
-    folder_list_fallbacks(&fallbacks, true);
-    VEC_EACH (fallback, &fallbacks) {
-        char *folder = memory_printf("%s/%s", *fallback, run->name);
-        bool read_already = !run->stray && folder_same(folder, run->folder);
-        size_t count =
-            read_already ? 0 : count_images(recording, add_profiles(recording, folder, output));
-        if (count)
-            VEC_PUSH(&recording->notes,
-                     memory_printf("%zu process%s could not write to %s; read from %s", count,
-                                   text_plural(count, "es"), output, folder));
-        free(folder);
-    }
-    path_list_free(&fallbacks);
+    if (count)
+        VEC_PUSH(&recording->notes,
+                 memory_printf("%zu process%s could not write to %s; read from %s", count,
+                               text_plural(count, "es"), output, folder));
 }
 
-static void read_run(struct recording *recording, const struct run *run, bool is_first)
+static bool is_repeated(const struct run *first, const struct run *run)
 {
-    if (!run->stray)
-        add_profiles(recording, run->folder, NULL);
-    add_kept_names(recording, run->folder);
-    char *output = run->stray ? memory_printf("%s", run->path) : run_output(run->folder);
-    if (*output && (is_first || run->stray))
-        add_strays(recording, run, output);
-    free(output);
+    while (first != run && !folder_same(first->folder, run->folder))
+        first = first->namesake;
+    return first != run;
+}
+
+/* A folder of a run; output is set for a stand-in. */
+typedef void folder_visitor(struct recording *recording, const char *folder, const char *output);
+
+/* Visits each place where the files of the runs of one name may lie. */
+static void visit_namesakes(struct recording *recording, const struct run_list *runs,
+                            const struct run *first, folder_visitor *visit)
+{
+    for (const struct run *run = first; run; run = run->namesake) {
+        struct path_list stand_ins = {0};
+        if (is_repeated(first, run))
+            continue;
+        if (!run->stray)
+            visit(recording, run->folder, NULL);
+
+        char *output =
+            run == first || run->stray ? runs_list_stand_ins(runs, run, &stand_ins) : NULL;
+        VEC_EACH (folder, &stand_ins)
+            visit(recording, *folder, output);
+        path_list_free(&stand_ins);
+        free(output);
+    }
 }
 
 static char *explain_absence(const struct run_choice *choice)
@@ -148,27 +158,20 @@ static char *explain_no_earlier(const struct run_choice *choice)
                          choice->path);
 }
 
-/* Notes where the run's files may lie, also among the stand-in folders. */
-static void add_folders(struct recording *recording, const struct run_list *runs, unsigned age)
+static void add_folder(struct recording *recording, const char *folder, const char *output)
 {
-    struct path_list fallbacks = {0};
+    if (!output || run_was_meant_for(folder, output))
+        VEC_PUSH(&recording->folders, memory_text(folder));
+}
 
-    folder_list_fallbacks(&fallbacks, true);
-    VEC_EACH (run, runs) {
-        if (run->age != age)
-            continue;
-        VEC_PUSH(&recording->folders, memory_printf("%s", run->folder));
-        VEC_EACH (fallback, &fallbacks) {
-            char *folder = memory_printf("%s/%s", *fallback, run->name);
-            char *output = access(folder, F_OK) == 0 ? run_output(run->folder) : NULL;
-            if (output && !folder_same(folder, run->folder) && run_was_meant_for(folder, output))
-                VEC_PUSH(&recording->folders, folder);
-            else
-                free(folder);
-            free(output);
-        }
+static void read_folder(struct recording *recording, const char *folder, const char *output)
+{
+    if (output) {
+        add_strays(recording, folder, output);
+        return;
     }
-    path_list_free(&fallbacks);
+    add_profiles(recording, folder, NULL);
+    add_kept_names(recording, folder);
 }
 
 static void settle_windows(struct recording *recording)
@@ -177,8 +180,6 @@ static void settle_windows(struct recording *recording)
 
     VEC_EACH (folder, &recording->folders)
         window_list(&windows, *folder);
-    free(recording->error);
-    recording->error = NULL;
     if (!window_settle(&recording->windows, &windows))
         recording->error = memory_printf(
             "%s",
@@ -186,26 +187,33 @@ static void settle_windows(struct recording *recording)
     path_list_free(&windows);
 }
 
-static void read_parts(struct recording *recording, const struct run_list *runs, unsigned age,
-                       const char *name)
+/* Reads the folders of the names of these. */
+static void read_parts(struct recording *recording, const struct run_list *runs,
+                       struct run *const *firsts, size_t count)
 {
-    VEC_PUSH(&recording->runs, memory_printf("%s", name));
-    if (recording->no_profiles || window_range_is_set(&recording->windows))
-        add_folders(recording, runs, age);
+    bool by_window = window_range_is_set(&recording->windows);
+
+    for (size_t i = 0; i < count && (recording->no_profiles || by_window); i++)
+        visit_namesakes(recording, runs, firsts[i], add_folder);
     if (recording->no_profiles)
         return;
-    if (window_range_is_set(&recording->windows))
+    if (by_window)
         settle_windows(recording);
-    VEC_EACH (run, runs) {
-        bool is_first = run->age == age, is_new = is_first;
-        for (const struct run *other = runs->at; other < run && is_new; other++) {
-            bool is_namesake = other->age == age && strcmp(other->name, run->name) == 0;
-            is_first &= !is_namesake;
-            is_new = !is_namesake || !folder_same(other->folder, run->folder);
-        }
-        if (is_new)
-            read_run(recording, run, is_first);
-    }
+    for (size_t i = 0; i < count; i++)
+        visit_namesakes(recording, runs, firsts[i], read_folder);
+}
+
+static void read_marked(struct recording *recording, const struct run_list *runs, unsigned age,
+                        const char *name)
+{
+    VEC(struct run *) marked = {0};
+
+    VEC_EACH (first, &runs->firsts)
+        if ((*first)->age == age)
+            VEC_PUSH(&marked, *first);
+    VEC_PUSH(&recording->runs, memory_text(name));
+    read_parts(recording, runs, marked.at, marked.count);
+    free(marked.at);
 }
 
 static void note_idle_path(struct recording *recording, const struct run_list *runs,
@@ -221,17 +229,15 @@ static void note_idle_path(struct recording *recording, const struct run_list *r
 
 static void note_others(struct recording *recording, const struct run_list *runs, const char *where)
 {
-    struct pool names = {0};
+    size_t others = 0;
 
-    VEC_EACH (run, runs)
-        if (!run->age)
-            pool_text(&names, run->name);
-    if (names.entries.count)
+    VEC_EACH (first, &runs->firsts)
+        others += !(*first)->age;
+    if (others)
         VEC_PUSH(&recording->notes,
                  memory_printf("this is the newest of %zu runs in %s; choose another with --run "
                                "NAME (such as %s), or merge them with --all",
-                               names.entries.count + 1, where, runs_newest_unmarked(runs)->name));
-    pool_free(&names);
+                               others + 1, where, runs_newest_unmarked(runs)->name));
 }
 
 /* Returns the age of the run that it read, or 0 after reading all. */
@@ -242,15 +248,20 @@ static unsigned read_chosen(struct recording *recording, struct run_list *runs,
 
     if (!next && !recording->profiles.count)
         recording->error = explain_absence(choice);
+    if (next && choice->all) {
+        VEC_EACH (first, &runs->firsts)
+            VEC_PUSH(&recording->runs, memory_text((*first)->name));
+        read_parts(recording, runs, runs->firsts.at, runs->firsts.count);
+        return 0;
+    }
     for (unsigned age = 1; next; age++) {
-        const char *name = choice->all ? next->name : runs_mark_whole(runs, next->name, age);
-        runs_mark(runs, next->name, age);
-        if (choice->all || age > choice->back)
-            read_parts(recording, runs, age, name);
-        if (!choice->all && age > choice->back)
+        const char *name = runs_mark_whole(runs, next->name, age);
+        if (age > choice->back) {
+            read_marked(recording, runs, age, name);
             return age;
+        }
         next = runs_newest_unmarked(runs);
-        if (!next && !choice->all)
+        if (!next)
             recording->error = explain_no_earlier(choice);
     }
     return 0;
@@ -277,7 +288,7 @@ static void read_file(struct recording *recording, const char *path)
 
     profile_read(&profile, path);
     VEC_PUSH(&recording->profiles, profile);
-    VEC_PUSH(&recording->runs, memory_printf("%s", profile_info(&profile, INFO_RUN)));
+    VEC_PUSH(&recording->runs, memory_text(profile_info(&profile, INFO_RUN)));
 }
 
 static void read_path(struct recording *recording, const struct run_choice *choice,
@@ -286,7 +297,7 @@ static void read_path(struct recording *recording, const struct run_choice *choi
     struct stat status;
 
     if (stat(path, &status) != 0 || S_ISDIR(status.st_mode))
-        VEC_PUSH(folders, memory_printf("%s", path));
+        VEC_PUSH(folders, memory_text(path));
     else if (choice->back)
         recording->error = explain_no_earlier(choice);
     else if (choice->no_profiles || window_range_is_set(&choice->windows))
@@ -311,7 +322,7 @@ int recording_open(struct recording *recording, const struct run_choice *choice)
     /* A pack's names stand in for the binaries, but cover only its own addresses. */
     if (recording->names.count && recording->names.count <= choice->more_count && !recording->error)
         recording->error =
-            memory_printf("%s", "packs can be read only with other packs; pack the rest too");
+            memory_text("packs can be read only with other packs; pack the rest too");
     if (folders.count && !recording->error)
         read_folders(recording, choice, &folders);
     if (choice->more_count)

@@ -8,32 +8,44 @@
 
 enum { PROFILES_TO_DATE_A_RUN = 64 };
 
+static struct run *first_named(const struct run_list *runs, const char *name, size_t size)
+{
+    uint32_t number = pool_find(&runs->names, name, size);
+
+    return number < runs->firsts.count ? runs->firsts.at[number] : NULL;
+}
+
 const struct run *runs_find(const struct run_list *runs, const char *name)
+{
+    return first_named(runs, name, strlen(name));
+}
+
+static bool has_name(const struct run_list *runs, const char *name)
 {
     VEC_EACH (run, runs)
         if (strcmp(run->name, name) == 0)
-            return run;
-    return NULL;
+            return true;
+    return false;
 }
 
 static char *recorded(const char *run, const char *key)
 {
     struct path_list files = {0};
-    char *value = memory_printf("%s", "");
+    char *value = memory_text("");
 
     window_list_profiles(&files, run, NULL, NULL, PROFILES_TO_DATE_A_RUN);
     for (size_t i = 0; i < files.count && !*value; i++) {
         struct profile profile;
         profile_read_start(&profile, files.at[i]);
         free(value);
-        value = memory_printf("%s", profile_info(&profile, key));
+        value = memory_text(profile_info(&profile, key));
         profile_free(&profile);
     }
     path_list_free(&files);
     return value;
 }
 
-char *run_output(const char *run)
+static char *run_output(const char *run)
 {
     return recorded(run, INFO_OUTPUT);
 }
@@ -45,6 +57,25 @@ bool run_was_meant_for(const char *run, const char *output)
 
     free(own);
     return meant;
+}
+
+char *runs_list_stand_ins(const struct run_list *runs, const struct run *run,
+                          struct path_list *folders)
+{
+    VEC_EACH (fallback, &runs->fallbacks) {
+        char *folder = memory_printf("%s/%s", *fallback, run->name);
+        if (access(folder, F_OK) == 0 && (run->stray || !folder_same(folder, run->folder)))
+            VEC_PUSH(folders, folder);
+        else
+            free(folder);
+    }
+
+    char *output = !folders->count ? NULL
+                   : run->stray    ? memory_text(run->path)
+                                   : run_output(run->folder);
+    if (output && !*output)
+        path_list_free(folders);
+    return output;
 }
 
 /* Adds folder if it holds profiles. A stray run must have been meant for the folder path. */
@@ -59,8 +90,8 @@ static void add_run(struct run_list *runs, const char *folder, const char *path,
             uint64_t start = profile_peek_start(*file);
             run.start = start > run.start ? start : run.start;
         }
-        run.folder = memory_printf("%s", folder);
-        run.name = memory_printf("%s", basename(folder));
+        run.folder = memory_text(folder);
+        run.name = memory_text(basename(folder));
         VEC_PUSH(runs, run);
     }
     path_list_free(&files);
@@ -107,10 +138,24 @@ static void add_path(struct run_list *runs, const char *path, bool is_alone)
     VEC_EACH (fallback, &fallbacks)
         folder_list(&folders, *fallback, "*", SIZE_MAX);
     VEC_EACH (folder, &folders)
-        if (!runs_find(runs, basename(*folder)))
+        if (!has_name(runs, basename(*folder)))
             add_run(runs, *folder, path, true);
     path_list_free(&folders);
     path_list_free(&fallbacks);
+}
+
+static void link_namesakes(struct run_list *runs)
+{
+    VEC_EACH (run, runs)
+        if (pool_number(&runs->names, run->name, strlen(run->name)) == runs->firsts.count)
+            VEC_PUSH(&runs->firsts, run);
+    for (size_t i = runs->count; i--;) {
+        struct run *run = &runs->at[i], *first = first_named(runs, run->name, strlen(run->name));
+        if (first && run != first) {
+            run->namesake = first->namesake;
+            first->namesake = run;
+        }
+    }
 }
 
 void runs_open(struct run_list *runs, const struct path_list *paths)
@@ -119,6 +164,8 @@ void runs_open(struct run_list *runs, const struct path_list *paths)
     VEC_EACH (path, paths)
         add_path(runs, *path, paths->count == 1);
     VEC_SORT(runs, newest_first);
+    link_namesakes(runs);
+    folder_list_fallbacks(&runs->fallbacks, true);
 }
 
 void runs_close(struct run_list *runs)
@@ -128,18 +175,15 @@ void runs_close(struct run_list *runs)
         free(run->name);
     }
     free(runs->at);
+    free(runs->firsts.at);
+    pool_free(&runs->names);
+    path_list_free(&runs->fallbacks);
 }
 
 static void mark_named(struct run_list *runs, const char *name, size_t size, unsigned age)
 {
-    VEC_EACH (run, runs)
-        if (!run->age && strncmp(run->name, name, size) == 0 && !run->name[size])
-            run->age = age;
-}
-
-void runs_mark(struct run_list *runs, const char *name, unsigned age)
-{
-    mark_named(runs, name, strlen(name), age);
+    for (struct run *run = first_named(runs, name, size); run && !run->age; run = run->namesake)
+        run->age = age;
 }
 
 const char *runs_mark_whole(struct run_list *runs, const char *name, unsigned age)
@@ -152,13 +196,14 @@ const char *runs_mark_whole(struct run_list *runs, const char *name, unsigned ag
         whole = !run->age && access(claim, F_OK) == 0 ? run->name : whole;
         free(claim);
     }
-    runs_mark(runs, whole, age);
+    mark_named(runs, whole, strlen(whole), age);
     VEC_EACH (run, runs)
         if (run->age == age && runs->count > 1)
             folder_list(&claims, run->folder, "*" FORMAT_JOB_SUFFIX, SIZE_MAX);
     VEC_EACH (claim, &claims)
         mark_named(runs, basename(*claim), strlen(basename(*claim)) - strlen(FORMAT_JOB_SUFFIX),
                    age);
+    mark_named(runs, name, strlen(name), age);
     path_list_free(&claims);
     return whole;
 }

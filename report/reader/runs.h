@@ -5,19 +5,24 @@
 #include <stdint.h>
 
 #include "report/reader/folder.h"
+#include "report/util/map.h"
 
 /* One folder: a run, or a part of one. */
 struct run {
     char *folder, *name;
     uint64_t start;
-    const char *path; /* that the user named */
-    bool stray;       /* all of it is in a fallback folder */
-    unsigned age;     /* the mark that it was given, or 0 */
+    const char *path;     /* that the user named */
+    struct run *namesake; /* the next folder of its name, or NULL */
+    bool stray;           /* all of it is in a fallback folder */
+    unsigned age;         /* the mark that it was given, or 0 */
 };
 
 struct run_list {
     struct run *at; /* newest first */
     size_t count, capacity;
+    struct pool names;
+    VEC(struct run *) firsts;   /* for each of the names, its newest folder; newest first */
+    struct path_list fallbacks; /* every user's */
 };
 
 /* Each path is an output folder or a run's own, and must outlast the list. */
@@ -27,15 +32,15 @@ void runs_close(struct run_list *runs);
 const struct run *runs_find(const struct run_list *runs, const char *name);
 const struct run *runs_newest_unmarked(const struct run_list *runs);
 
-/* Marks the unmarked folders of this name. */
-void runs_mark(struct run_list *runs, const char *name, unsigned age);
-
 /* Marks all parts of a run: the folders of its name, and those of the jobs that it claims. Returns
  * the name, which for a part that is claimed is that of the whole. */
 const char *runs_mark_whole(struct run_list *runs, const char *name, unsigned age);
 
-/* Returns the output folder that a run's profiles were meant for, or "", for free(). */
-char *run_output(const char *run);
+/* Lists the folders in which a run's processes may have written instead of in its own; a stray
+ * run's own is one of them. If there is any, returns the output folder that the profiles in them
+ * must have been meant for, for free(); else NULL. */
+char *runs_list_stand_ins(const struct run_list *runs, const struct run *run,
+                          struct path_list *folders);
 bool run_was_meant_for(const char *run, const char *output);
 
 #endif

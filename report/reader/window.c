@@ -56,7 +56,7 @@ void window_list(struct path_list *windows, const char *run)
     bool is_run = found.count && has_ledger(run);
     VEC_EACH (folder, &found)
         if (is_run ? window_start(*folder) : window_is(*folder))
-            VEC_PUSH(windows, memory_printf("%s", *folder));
+            VEC_PUSH(windows, memory_text(*folder));
     path_list_free(&found);
 }
 

@@ -8,24 +8,40 @@
 #include "report/render/json_peers.h"
 #include "report/render/render.h"
 #include "report/render/wall.h"
+#include "report/util/text.h"
 
 static const char *truth(bool value)
 {
     return value ? "true" : "false";
 }
 
+static bool needs_no_escape(const char *text)
+{
+    while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+        text++;
+    return !*text;
+}
+
 void json_put_string(FILE *out, const char *before, const char *text)
 {
-    json_t *string = json_string(text);
-
     fputs(before, out);
+    if (text && needs_no_escape(text)) {
+        fputc('"', out);
+        fputs(text, out);
+        fputc('"', out);
+        return;
+    }
+
+    json_t *string = json_string(text);
     json_dumpf(string ? string : json_null(), out, JSON_ENCODE_ANY);
     json_decref(string);
 }
 
 void json_put_number(FILE *out, const char *key, uint64_t number)
 {
-    fprintf(out, ", \"%s\": %" PRIu64, key, number);
+    json_put_string(out, ", ", key);
+    fputs(": ", out);
+    text_put_number(out, number, 0, ' ');
 }
 
 static void put_list(FILE *out, const char *before, const struct text_list *list)
@@ -43,13 +59,13 @@ void json_put_count(FILE *out, const char *before, const struct counter *counter
 
     /* The key is the name that was asked for, whether or not the event was narrowed. */
     json_put_string(out, before, count_label(counter, &(struct count){0}, label));
-    fputs(": ", out);
+    fputs(": {\"value\": ", out);
     if (!count->counted)
-        fputs("{\"value\": null", out);
+        fputs("null", out);
     else if (counter->scale != 1)
-        fprintf(out, "{\"value\": %.15g", (double)count->value * counter->scale);
+        fprintf(out, "%.15g", (double)count->value * counter->scale);
     else
-        fprintf(out, "{\"value\": %" PRIu64, count->value);
+        text_put_number(out, count->value, 0, ' ');
     if (!count->counted || count->missing)
         json_put_string(out, ", \"reason\": ", count_reason(counter, count));
     if (count->counted && count->missing)

@@ -3,7 +3,7 @@
 #include <err.h>
 #include <string.h>
 
-enum { GZIP_WINDOW = 16 + MAX_WBITS, GZIP_MEMORY = 8, LONGEST_NUMBER = 10 };
+enum { GZIP_WINDOW = 16 + MAX_WBITS, GZIP_MEMORY = 8 };
 
 static void drain(struct sink *sink, int flush)
 {
@@ -50,15 +50,6 @@ void sink_close(struct sink *sink)
     drain(sink, Z_FINISH);
     if (sink->gzip)
         deflateEnd(&sink->stream);
-}
-
-void sink_number(struct sink *sink, uint64_t number)
-{
-    if (sink->used + LONGEST_NUMBER > sizeof sink->block)
-        drain(sink, Z_NO_FLUSH);
-    for (; number >= 0x80; number >>= 7)
-        sink->block[sink->used++] = (uint8_t)(number | 0x80);
-    sink->block[sink->used++] = (uint8_t)number;
 }
 
 void sink_message(struct sink *sink, const ProtobufCMessage *message)

@@ -20,8 +20,6 @@ struct sink {
 void sink_open(struct sink *sink, FILE *out, bool gzip);
 void sink_close(struct sink *sink);
 
-void sink_number(struct sink *sink, uint64_t number); /* as unsigned LEB128 */
-
 /* Protobuf readers merge messages that follow each other, so a large one can go out in pieces. */
 void sink_message(struct sink *sink, const ProtobufCMessage *message);
 

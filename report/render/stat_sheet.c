@@ -57,7 +57,7 @@ static void add_count(struct stat_sheet *sheet, const struct counter *counter,
     if (sheet->per_thread) {
         char *name = !thread       ? memory_printf("all")
                      : thread->tid ? memory_printf("%s-%u", thread->name, thread->tid)
-                                   : memory_printf("%s", thread->name);
+                                   : memory_text(thread->name);
         line->thread = pool_text(&sheet->texts, name);
         free(name);
     }

@@ -40,13 +40,13 @@ static char *key_text(const struct model *model, const struct row *row, unsigned
     if (key == KEY_REGION)
         return region_path(&model->regions, row->region);
     if (key == KEY_COMM)
-        return memory_printf("%s", thread->name);
+        return memory_text(thread->name);
     if (key == KEY_PID)
         return memory_printf("%u:%s", process->pid, process->command);
     if (key == KEY_TID)
         return memory_printf("%u:%s", thread->tid, thread->name);
     if (key == KEY_DSO)
-        return memory_printf("%s", model->modules.at[function->module].name);
+        return memory_text(model->modules.at[function->module].name);
     if (key == KEY_SRCLINE && frame->file)
         return memory_printf("%s:%u", basename(frame->file), frame->line);
     return memory_printf("%s%s", function->name, function->inlined ? " (inlined)" : "");

@@ -9,7 +9,7 @@
 #include "report/symbols/names.h"
 #include "report/util/file.h"
 
-enum { BLOCK_SIZE = 1 << 16, USUAL_SIZE = 16 << 20, BYTES_TO_SEE_AN_ADDRESS = 1 << 18 };
+enum { BLOCK_SIZE = 1 << 16, BYTES_TO_SEE_AN_ADDRESS = 1 << 18 };
 
 struct symbol {
     uint64_t start;
@@ -55,7 +55,7 @@ static void take_line(char *line, char *end)
 
 static void read_block(void)
 {
-    VEC_ROOM(&kernel.text, kernel.text.at ? BLOCK_SIZE : USUAL_SIZE);
+    VEC_ROOM(&kernel.text, BLOCK_SIZE);
 
     ssize_t size = read(kernel.fd, kernel.text.at + kernel.text.count, BLOCK_SIZE);
     if (size <= 0 || (!kernel.first && kernel.parsed > BYTES_TO_SEE_AN_ADDRESS)) {

@@ -65,34 +65,47 @@ void map_free(struct map *map)
 
 static uint64_t hash_bytes(const char *bytes, size_t size)
 {
-    uint64_t hash = size;
+    uint64_t hash = size, word = 0;
 
-    for (size_t at = 0; at < size; at += sizeof hash) {
-        uint64_t word = 0;
-        memcpy(&word, bytes + at, size - at < sizeof word ? size - at : sizeof word);
+    for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
         hash = mix(hash ^ word);
     }
-    return hash;
+    while (size--)
+        word = word << 8 | (uint8_t)bytes[size];
+    return mix(hash ^ word);
+}
+
+/* Returns the key's number, or NO_INDEX and a hash that is free for it. */
+static uint32_t look_up(const struct pool *pool, const void *key, size_t size, uint64_t *hash)
+{
+    /* Keys with one hash take the hashes that follow it. */
+    for (*hash = hash_bytes(key, size);; ++*hash) {
+        uint32_t number = map_find(&pool->map, *hash);
+        const struct pool_entry *entry = number == NO_INDEX ? NULL : pool->entries.at[number];
+        if (!entry || (entry->size == size && memcmp(entry->bytes, key, size) == 0))
+            return number;
+    }
+}
+
+uint32_t pool_find(const struct pool *pool, const void *key, size_t size)
+{
+    return look_up(pool, key, size, &(uint64_t){0});
 }
 
 uint32_t pool_number(struct pool *pool, const void *key, size_t size)
 {
-    uint32_t fresh = (uint32_t)pool->entries.count;
+    uint64_t hash;
+    uint32_t number = look_up(pool, key, size, &hash);
 
-    /* Keys with one hash take the hashes that follow it. */
-    for (uint64_t hash = hash_bytes(key, size);; hash++) {
-        uint32_t number = map_intern(&pool->map, hash, fresh);
-        if (number == fresh)
-            break;
-        const struct pool_entry *entry = pool->entries.at[number];
-        if (entry->size == size && memcmp(entry->bytes, key, size) == 0)
-            return number;
-    }
+    if (number != NO_INDEX)
+        return number;
+
     struct pool_entry *entry = memory_resize(NULL, sizeof *entry + size, 1);
     entry->size = size;
     memcpy(entry->bytes, key, size);
     VEC_PUSH(&pool->entries, entry);
-    return fresh;
+    return map_intern(&pool->map, hash, (uint32_t)pool->entries.count - 1);
 }
 
 const char *pool_text(struct pool *pool, const char *text)

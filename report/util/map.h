@@ -34,6 +34,8 @@ struct pool {
 
 /* Returns the key's number; a new key gets the number of keys before it. */
 uint32_t pool_number(struct pool *pool, const void *key, size_t size);
+/* Returns the key's number, or NO_INDEX. */
+uint32_t pool_find(const struct pool *pool, const void *key, size_t size);
 /* Returns the pool's copy, which lasts as long as the pool: equal texts give equal pointers. */
 const char *pool_text(struct pool *pool, const char *text);
 /* Returns the pool's copy of the key with that number. */

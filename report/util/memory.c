@@ -1,14 +1,8 @@
 #include "report/util/memory.h"
 
 #include <err.h>
-#include <malloc.h>
 #include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-enum { WORTH_HUGE_PAGES = 4 << 20 };
 
 static void *checked(void *memory)
 {
@@ -17,25 +11,19 @@ static void *checked(void *memory)
     return memory;
 }
 
-/* With small pages, faults and TLB misses take much of a large report's time. The advice covers the
- * block's whole mapping, because mremap refuses one that has been split. */
-static void *advised(void *memory, size_t size)
-{
-    if (size >= WORTH_HUGE_PAGES) {
-        size_t before = (uintptr_t)memory % (size_t)getpagesize();
-        madvise((char *)memory - before, before + malloc_usable_size(memory), MADV_HUGEPAGE);
-    }
-    return memory;
-}
-
 void *memory_zeroed(size_t count, size_t size)
 {
-    return advised(checked(calloc(count ? count : 1, size ? size : 1)), count * size);
+    return checked(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *memory_resize(void *old, size_t count, size_t size)
 {
-    return advised(checked(reallocarray(old, count ? count : 1, size ? size : 1)), count * size);
+    return checked(reallocarray(old, count ? count : 1, size ? size : 1));
+}
+
+char *memory_text(const char *text)
+{
+    return checked(strdup(text));
 }
 
 char *memory_printf(const char *format, ...)

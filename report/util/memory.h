@@ -11,6 +11,7 @@
 /* Each result is for free(). */
 __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *old, size_t count, size_t size);
+__attribute__((returns_nonnull)) char *memory_text(const char *text);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_printf(const char *format, ...);
 
 /* A growing array; all zeroes is an empty one. Pushing may move it. Release with free(at). */

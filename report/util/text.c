@@ -22,13 +22,10 @@ static bool reorders_text(wchar_t code)
     return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
-static struct character next_character(const char *bytes)
+static struct character wide_character(const char *bytes)
 {
     static locale_t utf8;
-    unsigned char first = (unsigned char)*bytes;
 
-    if (first < 0x80)
-        return (struct character){1, first >= ' ' && first != 0x7f ? 1 : -1, true};
     if (!utf8)
         utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 
@@ -42,6 +39,15 @@ static struct character next_character(const char *bytes)
     return found;
 }
 
+static inline struct character next_character(const char *bytes)
+{
+    unsigned char first = (unsigned char)*bytes;
+
+    if (first < 0x80)
+        return (struct character){1, first >= ' ' && first != 0x7f ? 1 : -1, true};
+    return wide_character(bytes);
+}
+
 /* With also NULL, only invalid bytes are escaped. */
 static char *escape(const char *bytes, const char *also, bool ascii)
 {
@@ -50,7 +56,7 @@ static char *escape(const char *bytes, const char *also, bool ascii)
 
     while (*bytes) {
         struct character next = next_character(bytes);
-        bool stays = also ? next.width >= 0 && !strchr(also, *bytes) : next.valid;
+        bool stays = also ? next.width >= 0 && !(*also && strchr(also, *bytes)) : next.valid;
         for (size_t i = 0; i < next.size; i++, bytes++) {
             if (stays && !(ascii && next.size > 1))
                 *end++ = *bytes;
@@ -147,6 +153,18 @@ void text_put_right(FILE *out, const char *bytes, int width)
 {
     fprintf(out, "%*s", width - text_width(bytes), "");
     text_put(out, bytes);
+}
+
+void text_put_number(FILE *out, uint64_t number, int width, char fill)
+{
+    char digits[sizeof "18446744073709551615"], *end = digits + sizeof digits, *start = end;
+
+    do
+        *--start = (char)('0' + number % 10);
+    while (number /= 10);
+    while (end - start < width && start > digits)
+        *--start = fill;
+    fwrite(start, 1, (size_t)(end - start), out);
 }
 
 void text_warn(const char *format, ...)

@@ -15,10 +15,14 @@ void sums_add(struct sums *sums, const struct tally *tally)
         return;
     }
 
-    struct tally *sum = &sums->tallies.at[place];
-    sum->weight += tally->weight;
-    if (__builtin_add_overflow(sum->samples, tally->samples, &sum->samples))
-        sum->samples = UINT32_MAX;
+    struct tally sum = sums->tallies.at[place];
+    sum.weight += tally->weight;
+    if (__builtin_add_overflow(sum.samples, tally->samples, &sum.samples)) {
+        sum = sums->tallies.at[place];
+        VEC_PUSH(&sums->tallies, sum);
+        sum = *tally;
+    }
+    sums->tallies.at[place] = sum;
 }
 
 void sums_free(struct sums *sums)

@@ -1,6 +1,5 @@
 /* One table for a spreadsheet: the rows of the text report, or with --threads the counters,
  * or the regions. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "report/model/region_table.h"
@@ -36,20 +35,23 @@ static void put_text(struct sheet *sheet, const char *text, const char *ending)
     char first = plain[strspn(plain, " ")];
     bool formula = first && strchr("=+-@", first);
     const char *quote = formula || strpbrk(plain, ",;\"") ? "\"" : "";
+    FILE *out = next_cell(sheet);
 
-    fprintf(next_cell(sheet), "%s%s", quote, formula ? "'" : "");
+    if (*quote)
+        fputs(formula ? "\"'" : quote, out);
     for (const char *c = plain; *c; c++) {
         if (*c == '"')
-            fputc('"', sheet->out);
-        fputc(*c, sheet->out);
+            fputc_unlocked('"', out);
+        fputc_unlocked(*c, out);
     }
-    fprintf(sheet->out, "%s%s", ending, quote);
+    fputs(ending, out);
+    fputs(quote, out);
     free(plain);
 }
 
 static void put_number(struct sheet *sheet, uint64_t number)
 {
-    fprintf(next_cell(sheet), "%" PRIu64, number);
+    text_put_number(next_cell(sheet), number, 0, ' ');
 }
 
 static void put_heading(struct sheet *sheet, const unsigned *keys)

@@ -10,7 +10,7 @@ enum { MODE_KERNEL = 1, MODE_USER = 2, PID_BITS = 22 };
 
 struct sequence {
     struct trace *trace;
-    uint32_t id;
+    uint32_t id, event;
     uint64_t weight;                            /* so far */
     bool *nodes, *frames, *functions, *modules; /* which have gone out */
     VEC(uint64_t) stack;
@@ -127,12 +127,21 @@ static void put_sample(struct sequence *sequence, const struct moment *moment)
                        .perf_sample = &sample));
 }
 
+static void offer_sample(void *context, const struct moment *moment)
+{
+    struct sequence *sequence = context;
+
+    if (moment->sample.event == sequence->event)
+        put_sample(sequence, moment);
+}
+
 static void put_event(struct trace *trace, const struct moments *moments, uint32_t event)
 {
     const struct model *model = trace->model;
     struct sequence sequence = {
         .trace = trace,
         .id = SEQUENCE_FIRST_EVENT + event,
+        .event = event,
         .nodes = memory_zeroed(model->nodes.count, sizeof(bool)),
         .frames = memory_zeroed(model->frames.count, sizeof(bool)),
         .functions = memory_zeroed(model->functions.count, sizeof(bool)),
@@ -147,9 +156,7 @@ static void put_event(struct trace *trace, const struct moments *moments, uint32
               &MESSAGE(Packet, packet, .sequence_id = sequence.id,
                        .sequence_flags = SEQUENCE_BEGINS,
                        .defaults = &MESSAGE(Defaults, defaults, .perf_sample_defaults = &samples)));
-    VEC_EACH (moment, moments)
-        if (moment->sample.event == event)
-            put_sample(&sequence, moment);
+    moments_visit(moments, offer_sample, &sequence);
     free(sequence.nodes);
     free(sequence.frames);
     free(sequence.functions);

@@ -107,19 +107,27 @@ static void put_cached(const struct printer *printer, char **cache, uint32_t ind
     fputs_unlocked(cache[index], printer->out);
 }
 
-static void put_sample(const struct printer *printer, const struct moment *moment)
+static void put_sample(void *context, const struct moment *moment)
 {
+    const struct printer *printer = context;
     const struct node *nodes = printer->model->nodes.at;
     unsigned fields = printer->style->fields;
     bool frames = fields & (SCRIPT_IP | SCRIPT_SYM | SCRIPT_DSO);
     uint64_t us = moment->time / NS_PER_US;
 
+    if (ferror(printer->out))
+        return;
     put_cached(printer, printer->threads, moment->sample.thread, put_thread);
-    if (fields & SCRIPT_TIME)
-        fprintf(printer->out, "%5" PRIu64 ".%06" PRIu64 ": ", us / US_PER_SECOND,
-                us % US_PER_SECOND);
-    if (fields & SCRIPT_PERIOD)
-        fprintf(printer->out, "%10" PRIu64 " ", moment->sample.weight);
+    if (fields & SCRIPT_TIME) {
+        text_put_number(printer->out, us / US_PER_SECOND, 5, ' ');
+        fputc('.', printer->out);
+        text_put_number(printer->out, us % US_PER_SECOND, 6, '0');
+        fputs(": ", printer->out);
+    }
+    if (fields & SCRIPT_PERIOD) {
+        text_put_number(printer->out, moment->sample.weight, 10, ' ');
+        fputc(' ', printer->out);
+    }
     if (fields & SCRIPT_EVENT)
         put_cached(printer, printer->events, moment->sample.event, put_event);
     if (frames && printer->style->leaf_only) {
@@ -137,11 +145,10 @@ void render_script(FILE *out, const struct model *model, const struct script_sty
 {
     size_t count = model->threads.count + model->events.count + model->locations.count;
     char **texts = memory_zeroed(count, sizeof *texts), **events = texts + model->threads.count;
-    const struct printer printer = {out, model, style, texts, events, events + model->events.count};
+    struct printer printer = {out, model, style, texts, events, events + model->events.count};
     struct moments moments = moments_collect(model);
 
-    for (size_t i = 0; i < moments.count && !ferror(out); i++)
-        put_sample(&printer, &moments.at[i]);
+    moments_visit(&moments, put_sample, &printer);
     for (size_t i = 0; i < count; i++)
         free(texts[i]);
     free(texts);

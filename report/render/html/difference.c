@@ -39,10 +39,33 @@ static json_t *notes_json(const struct comparison *comparison)
     return list;
 }
 
+static void add_stacks(struct document *document, const struct comparison *comparison)
+{
+    struct call_tree tree;
+    size_t done = 0;
+
+    comparison_calls(comparison, &tree);
+    document_add_calls(document, &tree, NULL, SIDES * comparison->events.count);
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        const struct model *model = comparison->models[side];
+        for (size_t i = 0; i < model->tallies.count + model->gaps.count; i++, done++) {
+            const struct tally *own = calls_tally(model, i);
+            for (size_t event = 0; event < comparison->events.count; event++)
+                if (own->weight && own->event == comparison_event(comparison, event, side))
+                    document_add_weight(document,
+                                        &(struct tally){.node = tree.of_tally[done],
+                                                        .event = (uint16_t)(SIDES * event + side),
+                                                        .samples = own->samples,
+                                                        .weight = own->weight},
+                                        0);
+        }
+    }
+    calls_free(&tree);
+}
+
 void render_diff_html(FILE *out, const struct diff_page *page)
 {
     const struct comparison *comparison = page->comparison;
-    const struct call_tree *tree = &comparison->tree;
     char *before = diff_title(comparison->models[BEFORE]);
     char *after = diff_title(comparison->models[AFTER]);
     char *head = memory_printf("From %s, to %s", before, after);
@@ -57,17 +80,7 @@ void render_diff_html(FILE *out, const struct diff_page *page)
     VEC_EACH (function, &comparison->functions)
         document_add_function(&document, &(struct function){.name = function->name},
                               function->module);
-    document_add_calls(&document, tree, NULL);
-    for (uint32_t call = 0; call < tree->calls.count; call++) {
-        for (uint32_t event = 0; event < tree->events; event++) {
-            const struct weight *weight = calls_weight(tree, call, event);
-            if (weight->self)
-                document_add_weight(&document,
-                                    &(struct tally){0, call, event, (uint32_t)weight->samples,
-                                                    .weight = weight->self},
-                                    0);
-        }
-    }
+    add_stacks(&document, comparison);
     document_write(&document, out);
     free(head);
     free(after);

@@ -1,9 +1,12 @@
 #include "report/render/html/document.h"
 
 #include <err.h>
+#include <libdeflate.h>
 #include <string.h>
 
 #include "report/util/text.h"
+
+enum { LONGEST_NUMBER = 10, DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS, WORTH_RADIX = 128 };
 
 /* In assets.S. Each ends in NUL. */
 extern const char html_page[], html_style[], html_script[];
@@ -29,10 +32,6 @@ void document_open(struct document *document, const char *title)
     *document = (struct document){.functions = json_array(), .modules = json_array()};
     document->facts = json_pack("{s:o, s:o, s:o}", "title", document_text(title), "functions",
                                 document->functions, "modules", document->modules);
-    document->memory = open_memstream(&document->packed, &document->packed_size);
-    if (!document->memory)
-        errx(1, "out of memory");
-    sink_open(&document->sink, document->memory, true);
 }
 
 static const char *kind_of(const struct module *module)
@@ -56,15 +55,26 @@ void document_add_function(struct document *document, const struct function *fun
                                                          (json_int_t)number, function->inlined));
 }
 
+static void add_number(struct document *document, uint64_t number)
+{
+    VEC_ROOM(&document->numbers, LONGEST_NUMBER);
+
+    uint8_t *end = document->numbers.at + document->numbers.count;
+    for (; number >= 0x80; number >>= 7)
+        *end++ = (uint8_t)(number | 0x80);
+    *end++ = (uint8_t)number;
+    document->numbers.count = (size_t)(end - document->numbers.at);
+}
+
 static void enter_call(void *context, uint32_t call)
 {
     struct numbering *numbering = context;
-    struct sink *sink = &numbering->document->sink;
 
     numbering->document->order[call] = numbering->next++;
-    sink_number(sink, numbering->climbed);
-    sink_number(sink, numbering->model ? calls_function(numbering->tree, numbering->model, call)
-                                       : numbering->tree->calls.at[call].frame);
+    add_number(numbering->document, numbering->climbed);
+    add_number(numbering->document, numbering->model
+                                        ? calls_function(numbering->tree, numbering->model, call)
+                                        : numbering->tree->calls.at[call].frame);
     numbering->climbed = 0;
 }
 
@@ -75,9 +85,9 @@ static void leave_call(void *context, uint32_t call)
 }
 
 void document_add_calls(struct document *document, const struct call_tree *tree,
-                        const struct model *model)
+                        const struct model *model, size_t events)
 {
-    document->events = tree->events;
+    document->events = events;
     document->order = memory_zeroed(tree->calls.count, sizeof *document->order);
     json_object_set_new(document->facts, "calls", json_integer((json_int_t)tree->calls.count));
     calls_visit(tree, enter_call, leave_call, &(struct numbering){document, tree, model, 1, 0});
@@ -89,12 +99,39 @@ static int by_key(const void *left, const void *right)
                  ((const struct document_entry *)right)->key);
 }
 
+/* A radix sort, for the millions of entries that qsort would take a second over. */
+static void sort_entries(struct document_entry *entries, size_t count)
+{
+    struct document_entry *spare = memory_resize(NULL, count, sizeof *spare), *from = entries,
+                          *to = spare;
+    uint64_t bits = 0;
+
+    for (size_t i = 0; i < count; i++)
+        bits |= entries[i].key;
+    for (unsigned shift = 0; bits; shift += DIGIT_BITS, bits >>= DIGIT_BITS) {
+        size_t places[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            places[(from[i].key >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            places[digit] += places[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[places[(from[i].key >> shift) % DIGITS]++] = from[i];
+        from = to;
+        to = from == spare ? entries : spare;
+    }
+    memmove(entries, from, count * sizeof *entries);
+    free(spare);
+}
+
 static void flush_pending(struct document *document)
 {
     struct document_entry *entries = document->pending.at;
     size_t count = 0;
 
-    VEC_SORT(&document->pending, by_key);
+    if (document->pending.count < WORTH_RADIX)
+        VEC_SORT(&document->pending, by_key);
+    else
+        sort_entries(entries, document->pending.count);
     VEC_EACH (entry, &document->pending) {
         if (count && entries[count - 1].key == entry->key) {
             entries[count - 1].samples += entry->samples;
@@ -105,13 +142,13 @@ static void flush_pending(struct document *document)
     }
     if (!count)
         return;
-    sink_number(&document->sink, document->thread);
-    sink_number(&document->sink, document->slot);
-    sink_number(&document->sink, count);
+    add_number(document, document->thread);
+    add_number(document, document->slot);
+    add_number(document, count);
     for (size_t i = 0; i < count; i++) {
-        sink_number(&document->sink, entries[i].key - (i ? entries[i - 1].key : 0));
-        sink_number(&document->sink, entries[i].samples);
-        sink_number(&document->sink, entries[i].weight);
+        add_number(document, entries[i].key - (i ? entries[i - 1].key : 0));
+        add_number(document, entries[i].samples);
+        add_number(document, entries[i].weight);
     }
     document->entries += count;
     document->pending.count = 0;
@@ -142,6 +179,22 @@ static void put_base64(FILE *out, const uint8_t *bytes, size_t size)
         fprintf(out, "%c%s", digits[bits << (6 - held) & 63], held == 2 ? "==" : "=");
 }
 
+static void put_numbers(FILE *out, const struct document *document)
+{
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
+
+    if (!compressor)
+        errx(1, "out of memory");
+
+    size_t room = libdeflate_gzip_compress_bound(compressor, document->numbers.count);
+    uint8_t *packed = memory_resize(NULL, room, 1);
+    put_base64(out, packed,
+               libdeflate_gzip_compress(compressor, document->numbers.at, document->numbers.count,
+                                        packed, room));
+    free(packed);
+    libdeflate_free_compressor(compressor);
+}
+
 /* With no "<" in it, nothing in the JSON can end its element or begin a comment. */
 static int put_json_piece(const char *piece, size_t size, void *out)
 {
@@ -166,9 +219,6 @@ static const char *put_until(FILE *out, const char *page, const char *mark)
 void document_write(struct document *document, FILE *out)
 {
     flush_pending(document);
-    sink_close(&document->sink);
-    if (fclose(document->memory) != 0)
-        errx(1, "out of memory");
     json_object_set_new(document->facts, "entries", json_integer((json_int_t)document->entries));
 
     const char *page = put_until(out, html_page, "@STYLE@");
@@ -176,7 +226,7 @@ void document_write(struct document *document, FILE *out)
     page = put_until(out, page, "@FACTS@");
     json_dump_callback(document->facts, put_json_piece, out, JSON_COMPACT);
     page = put_until(out, page, "@STREAM@");
-    put_base64(out, (const uint8_t *)document->packed, document->packed_size);
+    put_numbers(out, document);
     page = put_until(out, page, "@SCRIPT@");
     fputs(html_script, out);
     fputs(page, out);
@@ -185,5 +235,5 @@ void document_write(struct document *document, FILE *out)
     map_free(&document->module_numbers);
     free(document->order);
     free(document->pending.at);
-    free(document->packed);
+    free(document->numbers.at);
 }

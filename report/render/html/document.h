@@ -3,9 +3,9 @@
 #define PMUSHIM_REPORT_RENDER_HTML_DOCUMENT_H
 
 #include <jansson.h>
+#include <stdio.h>
 
 #include "report/model/calls.h"
-#include "report/render/sink.h"
 
 struct document_entry {
     uint64_t key; /* call * events + event */
@@ -20,10 +20,7 @@ struct document {
     size_t events, entries;
     uint32_t thread, slot; /* of the pending entries */
     VEC(struct document_entry) pending;
-    struct sink sink;
-    FILE *memory;
-    char *packed;
-    size_t packed_size;
+    VEC(uint8_t) numbers; /* as unsigned LEB128 */
 };
 
 void document_open(struct document *document, const char *title);
@@ -37,7 +34,7 @@ void document_add_function(struct document *document, const struct function *fun
 
 /* Call it once, before the weights. With model NULL, a call's frame is its function. */
 void document_add_calls(struct document *document, const struct call_tree *tree,
-                        const struct model *model);
+                        const struct model *model, size_t events);
 
 /* A tally whose node is a call. Neighbours of one thread, slot, call and event are summed. */
 void document_add_weight(struct document *document, const struct tally *tally, uint32_t slot);

@@ -11,7 +11,7 @@ enum { MOST_SLOTS = 2000, SHORTEST_SLOT_NS = 1000, PEER_ROWS = 10 };
 
 struct filling {
     struct document *document;
-    const struct call_tree *tree;
+    uint32_t *calls; /* of each node */
     uint64_t origin, slot_ns;
     uint32_t slots; /* also the slot of the time that no sample covers */
 };
@@ -169,7 +169,7 @@ static void divide_time(struct filling *filling, const struct model *model)
 
 static void add_tally(const struct filling *filling, struct tally tally, uint32_t slot)
 {
-    tally.node = filling->tree->of_node[tally.node];
+    tally.node = filling->calls[tally.node];
     document_add_weight(filling->document, &tally, slot);
 }
 
@@ -185,7 +185,7 @@ int render_html(FILE *out, const struct model *model, const struct render_option
 {
     struct document document;
     struct call_tree tree;
-    struct filling filling = {.document = &document, .tree = &tree};
+    struct filling filling = {.document = &document};
 
     (void)options;
     divide_time(&filling, model);
@@ -202,14 +202,17 @@ int render_html(FILE *out, const struct model *model, const struct render_option
     VEC_EACH (function, &model->functions)
         document_add_function(&document, function, &model->modules.at[function->module]);
     calls_build(&tree, model, 0, true);
-    document_add_calls(&document, &tree, model);
+    document_add_calls(&document, &tree, model, model->events.count);
+    filling.calls = tree.of_node;
+    tree.of_node = NULL;
+    calls_free(&tree);
     timeline_visit(model, &(struct timeline_visitor){.sample = add_sample, .context = &filling});
     VEC_EACH (tally, &model->tallies)
         if (!tally->samples)
             add_tally(&filling, *tally, filling.slots);
     VEC_EACH (gap, &model->gaps)
         add_tally(&filling, *gap, filling.slots);
-    calls_free(&tree);
+    free(filling.calls);
     document_write(&document, out);
     return 0;
 }

@@ -60,27 +60,35 @@ static json_t *wait_of(const struct model *model, const struct long_wait *wait)
     return object;
 }
 
+/* Takes over the value. */
+static void put(FILE *out, const char *before, json_t *value)
+{
+    fputs(before, out);
+    json_dumpf(value, out, JSON_ENCODE_ANY);
+    json_decref(value);
+}
+
+/* A thread at a time, as the JSON of them all would take ten times the memory of the model. */
 void sched_put_json(const struct page *page, const struct schedule *schedule)
 {
-    json_t *threads = json_array(), *limits = json_array(), *waits = json_array();
-    bool knows_limits = schedule->limits.count || schedule->is_unlimited;
+    json_t *limits = schedule->limits.count || schedule->is_unlimited ? json_array() : json_null();
+    json_t *waits = schedule->switched ? json_array() : json_null();
+    const char *reason =
+        schedule->switched < schedule->rows.count ? sched_why_no_switches(schedule) : NULL;
 
+    put(page->out, "{\"total\": ", with_values(json_object(), &schedule->total));
+    fputs(",\n \"threads\": [", page->out);
     VEC_EACH (row, &schedule->rows)
-        json_array_append_new(threads, with_values(thread_of(page->model, row->thread), row));
+        put(page->out, row == schedule->rows.at ? "\n  " : ",\n  ",
+            with_values(thread_of(page->model, row->thread), row));
     VEC_EACH (limit, &schedule->limits)
         json_array_append_new(limits, limit_of(limit));
     VEC_EACH (wait, &schedule->waits)
         json_array_append_new(waits, wait_of(page->model, wait));
-
-    json_t *root = json_pack(
-        "{sososOsOsoss*}", "total", with_values(json_object(), &schedule->total), "threads",
-        threads, "cpu_limits", knows_limits ? limits : json_null(), "longest_waits",
-        schedule->switched ? waits : json_null(), "lost_switches", number(schedule->lost_switches),
-        "no_switches_reason",
-        schedule->switched < schedule->rows.count ? sched_why_no_switches(schedule) : NULL);
-    json_dumpf(root, page->out, JSON_INDENT(1));
-    fputc('\n', page->out);
-    json_decref(root);
-    json_decref(limits);
-    json_decref(waits);
+    put(page->out, "],\n \"cpu_limits\": ", limits);
+    put(page->out, ",\n \"longest_waits\": ", waits);
+    put(page->out, ",\n \"lost_switches\": ", number(schedule->lost_switches));
+    if (reason)
+        put(page->out, ", \"no_switches_reason\": ", json_string(reason));
+    fputs("}\n", page->out);
 }

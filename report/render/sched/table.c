@@ -142,8 +142,8 @@ void sched_put_waits(const struct page *page, const struct schedule *schedule)
               "Tid:Thread, why and where");
     VEC_EACH (wait, &schedule->waits) {
         const struct thread *thread = &page->model->threads.at[wait->span.thread];
-        char *why = wait->node ? state_phrase(wait->state)
-                               : memory_printf("%s", span_words[wait->span.kind]);
+        char *why =
+            wait->node ? state_phrase(wait->state) : memory_text(span_words[wait->span.kind]);
         page_line(page, INK_PLAIN, "%*s%*s  %u:%s, %s", WIDTH,
                   figure_time(wait->span.until - wait->span.from).text, WIDTH,
                   figure_time(wait->span.from).text, thread->tid, thread->name, why);

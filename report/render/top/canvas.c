@@ -25,7 +25,7 @@ static void put(struct canvas *canvas, enum ink ink, int width, const char *text
     if (room <= 0)
         return;
 
-    char *shown = canvas->ascii ? text_ascii(text) : memory_printf("%s", text);
+    char *shown = canvas->ascii ? text_ascii(text) : memory_text(text);
     char *fitted = text_within(shown, room);
     add_stroke(canvas, ink, canvas->column + (right ? room - text_width(fitted) : 0), fitted);
     canvas->column += room;
