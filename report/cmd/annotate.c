@@ -1,5 +1,6 @@
 /* pmushim annotate: shows where in a function the samples fell. */
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "config/suggest.h"
@@ -9,6 +10,7 @@
 #include "report/render/annotation.h"
 
 enum { FLAG_FULL = INPUT_FLAGS_END, FLAG_NO_SOURCE, FLAG_SOURCE_DIR, FLAG_STDIO };
+enum { BATCH = 128 }; /* of functions: more would take much memory, and fewer much time */
 
 struct request {
     struct input input;
@@ -95,17 +97,19 @@ static int write_bodies(const struct request *request, const struct model *model
     const struct render_options style = {.colour = output.colour,
                                          .show_samples = request->show_samples};
     size_t count = request->symbol || model->filter.symbols ? bodies->list.count : 1;
-    for (size_t i = 0; i < count && !ferror(output.file); i++) {
-        struct listing listing;
-        listing_build(&listing, model, bodies, &bodies->list.at[i], &options);
-        fputs(i ? "\n" : "", output.file);
-        render_annotation(&(struct annotation){.page = {output.file, model, &style},
-                                               .event = &model->events.at[model_main_event(model)],
-                                               .body = &bodies->list.at[i],
-                                               .listing = &listing,
-                                               .sources = request->no_source ? NULL : &sources,
-                                               .full = request->full});
-        listing_free(&listing);
+    struct annotation annotation = {.page = {output.file, model, &style},
+                                    .event = &model->events.at[model_main_event(model)],
+                                    .sources = request->no_source ? NULL : &sources,
+                                    .full = request->full};
+    for (size_t first = 0; first < count && !ferror(output.file); first += BATCH) {
+        struct listings listings;
+        listings_build(&listings, model, bodies, first, MIN(count - first, BATCH), &options);
+        VEC_EACH (listing, &listings.list) {
+            fputs(first || listing != listings.list.at ? "\n" : "", output.file);
+            annotation.listing = listing;
+            render_annotation(&annotation);
+        }
+        listings_free(&listings);
     }
     sources_free(&sources);
     return output_close(&output);
@@ -115,8 +119,7 @@ static int annotate(const struct request *request)
 {
     struct model model;
     struct bodies bodies = {0};
-    int status = input_load(&request->input,
-                            INPUT_WANT_INLINES | INPUT_WANT_LINES | INPUT_WANT_BINARIES, &model);
+    int status = input_load(&request->input, INPUT_WANT_INLINES | INPUT_WANT_LINES, &model);
 
     if (status == STATUS_OK) {
         bodies_find(&bodies, &model, model_main_event(&model), request->symbol);

@@ -342,7 +342,6 @@ int input_load(const struct input *input, unsigned wants, struct model *model)
         .symfs = input->symfs,
         .inlines = input->inlines ? input->inlines == INLINES_ON : wants & INPUT_WANT_INLINES,
         .lines = wants & INPUT_WANT_LINES,
-        .again = wants & INPUT_WANT_BINARIES,
         .progress = progress_module,
     };
 

@@ -97,9 +97,8 @@ int input_operands(struct input *input, int count, char **words);
 enum {
     INPUT_WANT_INLINES = 1U << 0, /* unless the user says --no-inline */
     INPUT_WANT_LINES = 1U << 1,
-    INPUT_WANT_BINARIES = 1U << 2,      /* keep them open, to name more */
-    INPUT_WANT_NAMES_OF_WALL = 1U << 3, /* names only if the wall clock was sampled */
-    INPUT_SHOWS_NOTES = 1U << 4,        /* the caller does; else notes and problems go to stderr */
+    INPUT_WANT_NAMES_OF_WALL = 1U << 2, /* names only if the wall clock was sampled */
+    INPUT_SHOWS_NOTES = 1U << 3,        /* the caller does; else notes and problems go to stderr */
 };
 
 /* The steps of input_load, for a command that makes its own model. */

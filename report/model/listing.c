@@ -2,8 +2,6 @@
 
 #include <sys/stat.h>
 
-#include "report/model/store.h"
-
 static int by_address(const void *left, const void *right)
 {
     return ORDER(((const struct listing_line *)left)->instruction.address,
@@ -68,28 +66,34 @@ static const struct place *place_at(const struct names *names, uint64_t address)
     return &names->places.at[names_first_from(names, address)];
 }
 
-static void name_lines(struct listing *listing, const struct model *model, uint32_t module,
-                       const char *symfs)
+static bool has_code_in(const struct listing *listing, uint32_t module)
 {
-    struct name_source *kept =
-        module < model->store->sources.count ? &model->store->sources.at[module] : NULL;
-    struct names *names = &listing->names;
-    struct map outside = {0};
+    return !listing->problem && listing->body->module == module;
+}
 
+static void add_place(struct names *names, struct map *seen, uint64_t address)
+{
+    uint32_t fresh = seen->count;
+
+    if (map_intern(seen, address, fresh) == fresh)
+        VEC_PUSH(&names->places, (struct place){.address = address});
+}
+
+static void add_places(struct names *names, struct map *seen, const struct listing *listing)
+{
     VEC_EACH (line, &listing->lines) {
         uint64_t target = line->instruction.target;
         struct listing_line *reached = target ? line_at(listing, target) : NULL;
-        uint32_t fresh = outside.count;
-        VEC_PUSH(&names->places, (struct place){.address = line->instruction.address});
+        add_place(names, seen, line->instruction.address);
         if (reached)
             reached->jumped_to = true;
-        else if (target && map_intern(&outside, target, fresh) == fresh)
-            VEC_PUSH(&names->places, (struct place){.address = target});
+        else if (target)
+            add_place(names, seen, target);
     }
-    map_free(&outside);
-    VEC_SORT(&names->places, place_by_address);
-    names_find(names, &model->modules.at[module].id,
-               &(struct name_search){symfs, .source = true, .lines = true, .kept = kept});
+}
+
+static void take_names(const struct listing *listing, const struct names *names)
+{
     VEC_EACH (line, &listing->lines) {
         const struct place *place = place_at(names, line->instruction.address);
         uint64_t target = line->instruction.target;
@@ -98,6 +102,25 @@ static void name_lines(struct listing *listing, const struct model *model, uint3
         if (target && !line_at(listing, target))
             line->target = place_at(names, target);
     }
+}
+
+static void name_lines(struct listings *listings, const struct model *model, uint32_t module,
+                       const char *symfs)
+{
+    struct names names = {0};
+    struct map seen = {0};
+
+    VEC_EACH (listing, &listings->list)
+        if (has_code_in(listing, module))
+            add_places(&names, &seen, listing);
+    map_free(&seen);
+    VEC_SORT(&names.places, place_by_address);
+    names_find(&names, &model->modules.at[module].id,
+               &(struct name_search){symfs, .source = true, .lines = true});
+    VEC_EACH (listing, &listings->list)
+        if (has_code_in(listing, module))
+            take_names(listing, &names);
+    VEC_PUSH(&listings->names, names);
 }
 
 /* The model has lines for the sampled addresses even without the binary, as from a pack. */
@@ -113,33 +136,57 @@ static struct listing_line bare_line(const struct model *model, const struct loc
     };
 }
 
-void listing_build(struct listing *listing, const struct model *model, const struct bodies *bodies,
-                   const struct body *body, const struct listing_options *options)
+static void add_weight(struct listing *listing, const struct model *model,
+                       const struct location *location, const struct weight *weight)
 {
-    const struct module *module = &model->modules.at[body->module];
+    if (listing->problem)
+        VEC_PUSH(&listing->lines, bare_line(model, location));
 
-    *listing = (struct listing){0};
-    listing->problem = read_code(listing, module, body, options);
-    if (!listing->problem)
-        name_lines(listing, model, body->module, options->symfs);
-    for (size_t i = 0; i < model->locations.count; i++) {
-        const struct weight *weight = &bodies->weights[i];
-        if (bodies->of_location[i] != body->number || !weight->total)
-            continue;
-        if (listing->problem)
-            VEC_PUSH(&listing->lines, bare_line(model, &model->locations.at[i]));
-
-        struct listing_line *line = listing->problem
-                                        ? &listing->lines.at[listing->lines.count - 1]
-                                        : line_at(listing, model->locations.at[i].address);
-        if (line)
-            weight_add(&line->weight, weight);
-    }
-    VEC_SORT(&listing->lines, by_address);
+    struct listing_line *line = listing->problem ? &listing->lines.at[listing->lines.count - 1]
+                                                 : line_at(listing, location->address);
+    if (line)
+        weight_add(&line->weight, weight);
 }
 
-void listing_free(struct listing *listing)
+void listings_build(struct listings *listings, const struct model *model,
+                    const struct bodies *bodies, size_t first, size_t count,
+                    const struct listing_options *options)
 {
-    free(listing->lines.at);
-    names_free(&listing->names);
+    struct map places = {0}, modules = {0};
+
+    *listings = (struct listings){0};
+    for (uint32_t i = 0; i < count; i++) {
+        struct listing listing = {.body = &bodies->list.at[first + i]};
+        listing.problem =
+            read_code(&listing, &model->modules.at[listing.body->module], listing.body, options);
+        VEC_PUSH(&listings->list, listing);
+        map_intern(&places, listing.body->number, i);
+    }
+    VEC_EACH (listing, &listings->list) {
+        uint32_t module = listing->body->module, fresh = modules.count;
+        if (!listing->problem && map_intern(&modules, module, fresh) == fresh)
+            name_lines(listings, model, module, options->symfs);
+    }
+    for (size_t i = 0; i < model->locations.count; i++) {
+        uint32_t place =
+            bodies->weights[i].total ? map_find(&places, bodies->of_location[i]) : NO_INDEX;
+        if (place < listings->list.count)
+            add_weight(&listings->list.at[place], model, &model->locations.at[i],
+                       &bodies->weights[i]);
+    }
+    VEC_EACH (listing, &listings->list)
+        if (listing->problem)
+            VEC_SORT(&listing->lines, by_address);
+    map_free(&places);
+    map_free(&modules);
+}
+
+void listings_free(struct listings *listings)
+{
+    VEC_EACH (listing, &listings->list)
+        free(listing->lines.at);
+    VEC_EACH (names, &listings->names)
+        names_free(names);
+    free(listings->list.at);
+    free(listings->names.at);
 }

@@ -38,7 +38,12 @@ struct listing {
     VEC(struct listing_line) lines; /* by address */
     const char *problem;            /* why there are only the sampled addresses, or NULL */
     int64_t built;                  /* when the binary was last changed, in seconds, or 0 */
-    struct names names;
+    const struct body *body;
+};
+
+struct listings {
+    VEC(struct listing) list;
+    VEC(struct names) names; /* for each of their modules */
 };
 
 struct listing_options {
@@ -46,8 +51,10 @@ struct listing_options {
     bool intel;
 };
 
-void listing_build(struct listing *listing, const struct model *model, const struct bodies *bodies,
-                   const struct body *body, const struct listing_options *options);
-void listing_free(struct listing *listing);
+/* Lists count bodies from first. Each module's tables are read once for all of them. */
+void listings_build(struct listings *listings, const struct model *model,
+                    const struct bodies *bodies, size_t first, size_t count,
+                    const struct listing_options *options);
+void listings_free(struct listings *listings);
 
 #endif

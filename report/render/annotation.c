@@ -14,7 +14,7 @@ struct hot_line {
 static void put_weight(const struct annotation *annotation, const struct weight *weight)
 {
     const struct page *page = &annotation->page;
-    const struct weight *whole = &annotation->body->weight;
+    const struct weight *whole = &annotation->listing->body->weight;
     const uint64_t parts[] = {weight->self, weight->total}, wholes[] = {whole->self, whole->total};
 
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -109,8 +109,9 @@ static void put_target(const struct annotation *annotation, const struct place *
     const struct page *page = &annotation->page;
 
     fputs(" <", page->out);
-    text_put(page->out,
-             target->name ? target->name : page->model->modules.at[annotation->body->module].name);
+    text_put(page->out, target->name
+                            ? target->name
+                            : page->model->modules.at[annotation->listing->body->module].name);
     if (!target->name || (target->size && target->address != target->start))
         fprintf(page->out, "+0x%" PRIx64, target->address - (target->name ? target->start : 0));
     fputc('>', page->out);
@@ -179,7 +180,7 @@ void render_annotation(const struct annotation *annotation)
 {
     const struct page *page = &annotation->page;
     const struct sampled_event *event = annotation->event;
-    const struct body *body = annotation->body;
+    const struct body *body = annotation->listing->body;
     const struct module *module = &page->model->modules.at[body->module];
     uint64_t whole = event->weight + event->gap;
 

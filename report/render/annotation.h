@@ -9,7 +9,6 @@
 struct annotation {
     struct page page; /* of its options, colour and show_samples are used */
     const struct sampled_event *event;
-    const struct body *body;
     const struct listing *listing;
     struct sources *sources; /* NULL to leave source out */
     bool full;               /* keep the stretches of a long function that have no samples */

@@ -54,35 +54,56 @@ static void a_counter_track_has_the_rate_between_readings(void **state)
     perfetto__trace__free_unpacked(trace, NULL);
 }
 
-static void hosts_that_share_a_pid_stay_apart(void **state)
+/* Each host has a process 7, or else one whose pid is a tid of the host before. */
+static void check_hosts_stay_apart(uint32_t hosts, bool same_pid)
 {
-    struct builder builders[2];
-    struct map pids = {0};
+    struct builder *builders = memory_zeroed(hosts, sizeof *builders);
+    struct map pids = {0}, tids = {0};
+    char name[16];
 
-    (void)state;
-    for (size_t i = 0; i < COUNT_OF(builders); i++) {
-        builder_begin(&builders[i], 7, "app");
-        builder_info(&builders[i], INFO_HOST, i ? "east" : "west");
-        builder_chunk(&builders[i], 1);
-        builder_thread(&builders[i], check_thread(7, 1), NULL, 0);
-        builder_sample(&builders[i], BUILT_CPU, MS, 0, BUILT_FRAMES({BUILT_APP, 0x10}));
+    for (uint32_t i = 0; i < hosts; i++) {
+        uint32_t pid = same_pid ? 7 : 7 + i;
+        snprintf(name, sizeof name, "host%u", i);
+        builder_begin(&builders[i], pid, "app");
+        builder_info(&builders[i], INFO_HOST, name);
+        for (uint32_t stream = 1; stream <= 2; stream++) {
+            builder_chunk(&builders[i], stream);
+            builder_thread(&builders[i], check_thread(pid + stream - 1, 1), NULL, 0);
+            builder_sample(&builders[i], BUILT_CPU, MS, 0, BUILT_FRAMES({BUILT_APP, 0x10}));
+        }
     }
 
-    Perfetto__Trace *trace = trace_of(builders, COUNT_OF(builders));
-    for (size_t i = 0; i < trace->n_packet; i++)
-        if (trace->packet[i]->perf_sample)
-            map_intern(&pids, trace->packet[i]->perf_sample->pid, 0);
-    assert_int_equal(pids.count, 2);
+    Perfetto__Trace *trace = trace_of(builders, hosts);
+    for (size_t i = 0; i < trace->n_packet; i++) {
+        const Perfetto__Sample *sample = trace->packet[i]->perf_sample;
+        if (sample) {
+            assert_true(sample->pid <= INT32_MAX && sample->tid <= INT32_MAX);
+            map_intern(&pids, sample->pid, 0);
+            map_intern(&tids, sample->tid, 0);
+        }
+    }
+    assert_int_equal(pids.count, hosts);
+    assert_int_equal(tids.count, 2 * hosts);
     assert_int_equal(map_find(&pids, 7), 0);
     map_free(&pids);
+    map_free(&tids);
+    free(builders);
     perfetto__trace__free_unpacked(trace, NULL);
+}
+
+static void hosts_that_share_an_id_stay_apart(void **state)
+{
+    (void)state;
+    check_hosts_stay_apart(2, true);
+    check_hosts_stay_apart(2, false);
+    check_hosts_stay_apart(1100, true);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_counter_track_has_the_rate_between_readings),
-        cmocka_unit_test(hosts_that_share_a_pid_stay_apart),
+        cmocka_unit_test(hosts_that_share_an_id_stay_apart),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,7 @@
 #include "report/model/moments.h"
 #include "report/render/render.h"
 
-enum { MODE_KERNEL = 1, MODE_USER = 2, PID_BITS = 22 };
+enum { MODE_KERNEL = 1, MODE_USER = 2, PID_BITS = 22, ROOMY_HOSTS = INT32_MAX >> PID_BITS };
 
 struct sequence {
     struct trace *trace;
@@ -109,8 +109,6 @@ static void put_sample(struct sequence *sequence, const struct moment *moment)
     const struct model *model = sequence->trace->model;
     uint32_t node = moment->sample.node;
     const struct thread *thread = &model->threads.at[moment->sample.thread];
-    uint32_t pid = model->processes.at[thread->process].pid;
-    uint32_t offset = sequence->trace->id_offsets[thread->process];
     uint32_t module = model->locations.at[model->nodes.at[node].location].module;
 
     if (is_first_use(sequence->nodes, node))
@@ -118,8 +116,9 @@ static void put_sample(struct sequence *sequence, const struct moment *moment)
     sequence->weight += moment->sample.weight;
 
     Perfetto__Sample sample = MESSAGE(
-        Sample, sample, .pid = pid + offset, .tid = (thread->tid ? thread->tid : pid) + offset,
-        .callstack_iid = node, .timebase_count = sequence->weight,
+        Sample, sample, .pid = sequence->trace->pids[thread->process],
+        .tid = sequence->trace->tids[moment->sample.thread], .callstack_iid = node,
+        .timebase_count = sequence->weight,
         .cpu_mode = model->modules.at[module].id.kind == BINARY_KERNEL ? MODE_KERNEL : MODE_USER);
     trace_put(sequence->trace,
               &MESSAGE(Packet, packet, .has_timestamp = true, .timestamp = moment->time,
@@ -164,29 +163,53 @@ static void put_event(struct trace *trace, const struct moments *moments, uint32
     free(sequence.stack.at);
 }
 
-/* Perfetto knows a process by its pid alone, so a pid that another host has used is moved up. */
-static uint32_t *separate_hosts(const struct model *model)
-{
-    uint32_t *offsets = memory_zeroed(model->processes.count, sizeof *offsets);
-    struct map hosts = {0}, owners = {0};
+struct numbering {
+    struct map hosts, owners; /* a name to a number from 1; an id to the first host that used it */
+    struct map given;         /* a host and an id to the id in the trace */
+};
 
-    for (size_t i = 0; i < model->processes.count; i++) {
-        const struct process *process = &model->processes.at[i];
-        uint32_t host = map_intern(&hosts, (uintptr_t)process->host, hosts.count + 1);
-        if (map_intern(&owners, process->pid, host) != host)
-            offsets[i] = host << PID_BITS;
+/* Only the first hosts have room for a whole range of ids each. */
+static uint32_t id_for(struct numbering *numbering, uint32_t host, uint32_t id, bool moves)
+{
+    uint32_t moved = host < ROOMY_HOSTS ? id + (host << PID_BITS)
+                                        : (ROOMY_HOSTS << PID_BITS) + numbering->given.count;
+
+    moves = moves || map_intern(&numbering->owners, id, host) != host;
+    return map_intern(&numbering->given, map_pair(host, id), (moves ? moved : id) & INT32_MAX);
+}
+
+/* Perfetto knows processes and threads by their ids alone, so one that another host has used is
+ * moved up. */
+static void separate_hosts(struct trace *trace)
+{
+    const struct model *model = trace->model;
+    struct numbering numbering = {0};
+
+    trace->pids = memory_zeroed(model->processes.count, sizeof *trace->pids);
+    trace->tids = memory_zeroed(model->threads.count, sizeof *trace->tids);
+    VEC_EACH (process, &model->processes) {
+        uint32_t host =
+            map_intern(&numbering.hosts, (uintptr_t)process->host, numbering.hosts.count + 1);
+        uint32_t pid = trace->pids[process - model->processes.at] =
+            id_for(&numbering, host, process->pid, false);
+        for (size_t i = process->first_thread; i < process->first_thread + process->thread_count;
+             i++) {
+            uint32_t tid = model->threads.at[i].tid;
+            trace->tids[i] = tid ? id_for(&numbering, host, tid, pid != process->pid) : pid;
+        }
     }
-    map_free(&hosts);
-    map_free(&owners);
-    return offsets;
+    map_free(&numbering.hosts);
+    map_free(&numbering.owners);
+    map_free(&numbering.given);
 }
 
 int render_perfetto(FILE *out, const struct model *model, const struct render_options *options)
 {
-    struct trace trace = {.model = model, .id_offsets = separate_hosts(model)};
+    struct trace trace = {.model = model};
     struct moments moments = moments_collect(model);
 
     (void)options;
+    separate_hosts(&trace);
     sink_open(&trace.sink, out, false);
     trace_put_tracks(&trace);
     for (uint32_t i = 0; i < model->events.count; i++)
@@ -194,6 +217,7 @@ int render_perfetto(FILE *out, const struct model *model, const struct render_op
             put_event(&trace, &moments, i);
     sink_close(&trace.sink);
     free(moments.at);
-    free(trace.id_offsets);
+    free(trace.pids);
+    free(trace.tids);
     return 0;
 }

@@ -17,7 +17,7 @@ enum { SEQUENCE_BEGINS = 1, SEQUENCE_CONTINUES = 2 };
 struct trace {
     const struct model *model;
     struct sink sink;
-    uint32_t *id_offsets; /* for each process: added to pids and tids, where hosts share one */
+    uint32_t *pids, *tids; /* in the trace, of each process and each thread */
 };
 
 void trace_put(struct trace *trace, Perfetto__Packet *packet);

@@ -26,9 +26,9 @@ static void put_track(struct trace *trace, Perfetto__Track *track)
               &MESSAGE(Packet, packet, .sequence_id = SEQUENCE_TRACKS, .track_descriptor = track));
 }
 
-static uint64_t track_of(const struct trace *trace, const struct thread *thread)
+static uint64_t track_of(const struct trace *trace, uint32_t thread)
 {
-    return map_pair(TRACK_THREAD, thread->tid + trace->id_offsets[thread->process]);
+    return map_pair(TRACK_THREAD, trace->tids[thread]);
 }
 
 /* An exec keeps the pid and the tid, so going backwards gives each its last name. */
@@ -40,8 +40,8 @@ static void put_names(struct trace *trace)
     for (uint32_t i = (uint32_t)model->threads.count; i-- > 0;) {
         const struct thread *thread = &model->threads.at[i];
         const struct process *process = &model->processes.at[thread->process];
-        uint32_t offset = trace->id_offsets[thread->process], pid = process->pid + offset;
-        uint64_t parent = map_pair(TRACK_PROCESS, pid), own = track_of(trace, thread);
+        uint32_t pid = trace->pids[thread->process];
+        uint64_t parent = map_pair(TRACK_PROCESS, pid), own = track_of(trace, i);
         if (!process->stand_in && map_intern(&named, parent, i) == i) {
             char *name = peer_with_rank(&process->peer, process->command);
             put_track(trace, &MESSAGE(Track, track, .uuid = parent,
@@ -50,10 +50,10 @@ static void put_names(struct trace *trace)
             free(name);
         }
         if (thread->kind == THREAD_KIND_REAL && map_intern(&named, own, i) == i)
-            put_track(trace, &MESSAGE(Track, track, .uuid = own,
-                                      .thread = &MESSAGE(Thread, thread, .pid = pid,
-                                                         .tid = thread->tid + offset,
-                                                         .thread_name = (char *)thread->name)));
+            put_track(trace,
+                      &MESSAGE(Track, track, .uuid = own,
+                               .thread = &MESSAGE(Thread, thread, .pid = pid, .tid = trace->tids[i],
+                                                  .thread_name = (char *)thread->name)));
     }
     map_free(&named);
 }
@@ -69,7 +69,7 @@ static uint64_t add_counter_track(struct counting *counting, const struct counte
     Perfetto__Track track =
         MESSAGE(Track, track, .uuid = map_pair(TRACK_COUNTER, counting->tracks++), .name = name,
                 .has_parent_uuid = thread->kind == THREAD_KIND_REAL,
-                .parent_uuid = track_of(counting->trace, thread), .counter = &kind);
+                .parent_uuid = track_of(counting->trace, counting->thread), .counter = &kind);
 
     put_track(counting->trace, &track);
     free(unit);
@@ -156,10 +156,9 @@ static void put_span(void *context, const struct thread_span *span)
     uint64_t track = map_pair(TRACK_SPANS, span->thread);
 
     if (!spanning->has_track[span->thread])
-        put_track(trace, &MESSAGE(Track, track, .uuid = track, .name = (char *)"scheduling",
-                                  .has_parent_uuid = true,
-                                  .parent_uuid =
-                                      track_of(trace, &trace->model->threads.at[span->thread])));
+        put_track(trace,
+                  &MESSAGE(Track, track, .uuid = track, .name = (char *)"scheduling",
+                           .has_parent_uuid = true, .parent_uuid = track_of(trace, span->thread)));
     spanning->has_track[span->thread] = true;
     put_edge(trace, track, span->from, span_words[span->kind]);
     put_edge(trace, track, span->until, NULL);
