@@ -3,7 +3,7 @@
 BENCH_PROGRAMS := $(addprefix $(BUILD)/tests/bench/,stall threads actions made_up regions)
 
 .PHONY: bench
-bench: all $(BENCH_PROGRAMS) $(BUILD)/tests/bench/empty.so
+bench: all $(BENCH_PROGRAMS) $(BUILD)/tests/bench/empty.so $(BUILD)/tests/programs/deny_perf
 	$(PYTHON) tests/bench/bench.py $(BUILD) $(ONLY)
 
 # The floor for any preload.

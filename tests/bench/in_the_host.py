@@ -12,6 +12,8 @@ SETTINGS = [{}, {"SOURCE": "timer"}, {"FREQ": "10000"}, {"CALL_GRAPH": "fp"}, {"
             {"SAMPLE": "cpu,wall"}, {"SAMPLE": "cpu,page-faults"}, {"SCHED": "yes"},
             {"EVENTS": "task-clock,page-faults,cs"}, {"INTERVAL": "100ms"}, {"ROTATE": "1s"},
             {"CONFIG": ROOT / "config/pmushim.ini"}, {"PROGRAMS": "other"}]
+CONFINED = {"without privilege": ["setpriv", "--bounding-set=-all"],
+            "with perf denied": [BUILD / "tests/programs/deny_perf", "errno"]}
 
 
 def line(label, *cells):
@@ -32,18 +34,29 @@ def actions():
         line(name, in_us(took["alone"]), *map(in_us, added(took).values()))
 
 
+def launched(words, way):
+    """The way's variables reach only the command, and not the launcher that these words are."""
+    return [*words, "env", *(f"{name}={value}" for name, value in way[1].items())], {}
+
+
+def setting_line(label, alone, ours, has_stall):
+    fresh()
+    ways = {"alone": alone, "ours": ours}
+    start = added(in_each_way(100, ways, lambda way: elapsed(way, "true")))
+    thread = added(in_each_way(3, ways, lambda way: number(way, THREADS, "short", "10000")))
+    stall = in_us([number(ours, STALL, "0.2") for _ in range(3)]) if has_stall else ""
+    line(label, in_us(start["ours"], 1e6), in_us(thread["ours"]), stall)
+
+
 def settings():
     print("added under each setting, µs")
     line("", "start-up and exit", "short thread", "stall at 997 Hz")
     for chosen in SETTINGS:
-        fresh()
-        ways = {"alone": ALONE, "ours": shim_with(**chosen)}
-        start = added(in_each_way(50, ways, lambda way: elapsed(way, "true")))
-        thread = added(in_each_way(3, ways, lambda way: number(way, THREADS, "short", "5000")))
-        is_997 = not {"SOURCE", "FREQ", "PROGRAMS"} & set(chosen) and "none" not in chosen.values()
-        stall = in_us([number(ways["ours"], STALL, "0.2") for _ in range(3)]) if is_997 else ""
         label = " ".join(f"{key}={getattr(value, 'name', value)}" for key, value in chosen.items())
-        line(label or "default", in_us(start["ours"], 1e6), in_us(thread["ours"]), stall)
+        is_997 = not {"SOURCE", "FREQ", "PROGRAMS"} & set(chosen) and "none" not in chosen.values()
+        setting_line(label or "default", ALONE, shim_with(**chosen), is_997)
+    for label, words in CONFINED.items():
+        setting_line(label, launched(words, ALONE), launched(words, SHIM), False)
 
 
 def first_ring():

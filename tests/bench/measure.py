@@ -22,7 +22,8 @@ SHIM = [], {"LD_PRELOAD": BUILD / "libpmushim.so"}
 EMPTY = [], {"LD_PRELOAD": BUILD / "tests/bench/empty.so"}
 GPERFTOOLS = [], {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperftools.out",
                   "CPUPROFILE_FREQUENCY": "997"}
-PERF = ["perf", "record", "-qN", "-o", "perf.data", "-F", "997", "--call-graph", "dwarf", "--"], {}
+PERF = ["perf", "record", "-qN", "--no-bpf-event", "-o", "perf.data", "-F", "997", "--call-graph",
+        "dwarf", "--"], {}
 
 ONE_CORE = {max(os.sched_getaffinity(0))}
 
