@@ -118,7 +118,7 @@ static uint64_t locate(struct generated_walk *walk, struct code_use use, uint64_
                        uint64_t *until)
 {
     struct generated *generated = &walk->model->store->generated;
-    struct code_space *space = space_of(generated, walk->header->image);
+    struct code_space *space = space_of(generated, walk->image);
 
     space->is_sampled = true;
     if (space->parent && walk->model->filter.pids && !generated->has_filtered)

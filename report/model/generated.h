@@ -17,9 +17,10 @@ struct generated {
     bool has_filtered; /* the names of the processes that --pid leaves out */
 };
 
-/* One walk's place in the life of its process. Zero it, and keep the first three up to date. */
+/* One walk's place in the life of its process. Zero it, and keep the first four up to date. */
 struct generated_walk {
     struct model *model;
+    uint64_t image; /* of its first window, under which the names of all are taken */
     const struct format_header *header; /* of the profile that is being read */
     uint64_t time;                      /* of the sample, as it is stored */
     size_t entries;                     /* that there were at its first frame */

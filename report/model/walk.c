@@ -196,16 +196,17 @@ struct walk *walk_open(struct model *model, uint32_t process, const struct walk_
 {
     struct walk *walk = memory_zeroed(1, sizeof *walk);
 
-    *walk =
-        (struct walk){.model = model,
-                      .sink = sink,
-                      .generated = {.model = model,
-                                    .header = &model->processes.at[process].store->profile->header},
-                      .origin = model->processes.at[process].started,
-                      .process_index = process,
-                      .state = STATE_ON_CPU,
-                      .module_id = MODULE_MARK,
-                      .module = MODEL_MODULE_MARKS};
+    *walk = (struct walk){
+        .model = model,
+        .sink = sink,
+        .generated = {.model = model,
+                      .image = model->processes.at[process].store->profile->header.image,
+                      .header = &model->processes.at[process].store->profile->header},
+        .origin = model->processes.at[process].started,
+        .process_index = process,
+        .state = STATE_ON_CPU,
+        .module_id = MODULE_MARK,
+        .module = MODEL_MODULE_MARKS};
     return walk;
 }
 

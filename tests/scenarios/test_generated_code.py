@@ -81,7 +81,8 @@ def test_a_window_takes_only_the_earlier_names_that_it_needs(one_box, steps):
     report_of(one_box, *steps, ROTATE="1s")
     windows = sorted(one_box.output.glob("*/*/*.pmu"))
     reports = [one_box.report(path) for path in windows]
-    assert sum(named(report, "work") for report in reports) > 1.9e6
+    in_all = sum(named(report, "work") for report in reports)
+    assert named(one_box.report(), "work") == approx(in_all, abs=100) and in_all > 1.9e6
     assert not any(report.weight("[generated code]") for report in reports)
     assert len(windows) > 2 and windows[-1].stat().st_size < 100_000
     stored = sum(path.read_bytes().count(b"other_function_") for path in windows)

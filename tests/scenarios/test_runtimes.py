@@ -125,6 +125,13 @@ def test_node_needs_only_the_preload(one_box, flags, settings):
     assert seconds_in(one_box.report(), JAVASCRIPT) > 0.3
 
 
+def test_each_window_has_its_names(one_box):
+    one_box.check(*node(), one_box.copy(SOURCES / "chain.js"), 2.1, preload=True, ROTATE="1s")
+    windows = [one_box.report(path) for path in one_box.output.glob("*/*/*.pmu")]
+    assert sum(seconds_in(window, JAVASCRIPT) for window in windows) > 1.7
+    assert seconds_in(one_box.report(), JAVASCRIPT) > 1.7
+
+
 def test_node_without_a_call_graph(one_box):
     one_box.check(*node(), one_box.copy(SOURCES / "chain.js"), 0.6, preload=True, CALL_GRAPH="none")
     assert seconds_in(one_box.report(), "JS:hot ") > 0.3
@@ -215,6 +222,13 @@ def 外(): sorted([10**6] * 30, key=größe)
 外()""")
     pattern = r";py::<module>:<string>;py::外:<string>;[^:]*list_sort[^:]*;py::größe:<string>;\w"
     assert seconds_in(report, pattern) > 0.9 * seconds_in(report, "größe") > 0
+
+
+def test_short_python_calls_keep_their_callers(one_box, python):
+    _, report = record(one_box, python, "-c", """def outer():
+    for _ in range(20): list(map(lambda x: x, range(10**5)))
+outer()""", FREQ=5000)
+    assert seconds_in(report, "py::outer:.*;map_next") > 0.99 * seconds_in(report, ";map_next") > 0
 
 
 def test_blocked_threads_have_their_functions(one_box, python):

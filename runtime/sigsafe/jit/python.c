@@ -7,6 +7,8 @@ enum {
     WORD = sizeof(uintptr_t),
     FRAME_CODE = 0, /* with flags in its lowest bits */
     FRAME_CALLER = WORD,
+    POINTER_CALLER = WORD, /* beside 3.12's pointer to a frame, that of the call before */
+    NEAR = 256,            /* to that pointer is the call's entry frame */
     THREAD_NEXT = WORD,
     STRING_LENGTH = 0,
     STRING_STATE = 2 * WORD,
@@ -21,21 +23,57 @@ struct python_layout python_layout;
 
 static _Atomic uintptr_t hints[1 << HINT_BITS]; /* the thread that was last found for a stack */
 
+/* The fields before its name never change, and among them is a serial number. Python's own glue
+ * has its name for a file. */
+static uintptr_t frame_of(struct peek *peek, uintptr_t code)
+{
+    size_t name = python_layout.code_name / WORD, file = python_layout.code_file / WORD;
+    uintptr_t words[PYTHON_CODE_HEAD / WORD];
+    if (code % WORD || !peek_bytes(peek, code, words, (name + 1) * WORD) ||
+        words[python_layout.header / WORD - 1] != python_layout.code_type ||
+        words[name] == words[file])
+        return 0;
+    uint64_t hash = 0;
+    for (size_t i = python_layout.header / WORD; i <= name; i++)
+        hash = (hash + words[i]) * HASH_FACTOR + (hash >> 32);
+    return code_key(code, hash);
+}
+
+static uintptr_t function_of(struct peek *peek, uintptr_t frame)
+{
+    return frame_of(peek, align_down(peek_word(peek, frame + FRAME_CODE), WORD));
+}
+
 static struct python_call call_from(struct peek *peek, uintptr_t first, struct range stack,
                                     size_t room)
 {
     uintptr_t frame = first;
     for (; frame && !range_holds(stack, frame, 1); frame = peek_word(peek, frame + FRAME_CALLER))
         if (!room--)
-            return (struct python_call){first, 0};
-    return (struct python_call){frame ? first : 0, frame};
+            return (struct python_call){.frame = first};
+    return (struct python_call){.frame = frame ? first : 0, .entry = frame};
 }
 
+static struct python_call call_by(struct peek *peek, uintptr_t pointer, struct range stack,
+                                  size_t room)
+{
+    struct python_call call = call_from(peek, peek_word(peek, pointer), stack, room);
+    call.pointer = pointer;
+    return call;
+}
+
+/* In 3.12, a call becomes the innermost just before its pointer and its entry frame are set. */
 static struct python_call call_of(struct peek *peek, uintptr_t thread, struct range stack,
                                   size_t room)
 {
-    uintptr_t frame = thread ? peek_word(peek, thread + python_layout.thread_frame) : 0;
-    return call_from(peek, python_layout.is_indirect ? peek_word(peek, frame) : frame, stack, room);
+    uintptr_t first = thread ? peek_word(peek, thread + python_layout.thread_frame) : 0;
+    if (!python_layout.is_indirect)
+        return call_from(peek, first, stack, room);
+    struct python_call call = call_by(peek, first, stack, room);
+    if (call.entry ? call.entry - first + NEAR < (uintptr_t)2 * NEAR
+                   : function_of(peek, call.frame))
+        return call;
+    return call_by(peek, peek_word(peek, first + POINTER_CALLER), stack, room);
 }
 
 struct python_call python_first_call(struct peek *peek, struct range stack, size_t room)
@@ -67,32 +105,16 @@ struct python_call python_next_call(struct peek *peek, struct python_call call, 
                                     size_t room)
 {
     struct python_call next =
-        call_from(peek, peek_word(peek, call.entry + FRAME_CALLER), stack, room);
+        call.pointer ? call_by(peek, peek_word(peek, call.pointer + POINTER_CALLER), stack, room)
+                     : call_from(peek, peek_word(peek, call.entry + FRAME_CALLER), stack, room);
     return next.entry && next.entry <= call.entry ? (struct python_call){0} : next;
-}
-
-/* The fields before its name never change, and among them is a serial number. Python's own glue
- * has its name for a file. */
-static uintptr_t frame_of(struct peek *peek, uintptr_t code)
-{
-    size_t name = python_layout.code_name / WORD, file = python_layout.code_file / WORD;
-    uintptr_t words[PYTHON_CODE_HEAD / WORD];
-    if (code % WORD || !peek_bytes(peek, code, words, (name + 1) * WORD) ||
-        words[python_layout.header / WORD - 1] != python_layout.code_type ||
-        words[name] == words[file])
-        return 0;
-    uint64_t hash = 0;
-    for (size_t i = python_layout.header / WORD; i <= name; i++)
-        hash = (hash + words[i]) * HASH_FACTOR + (hash >> 32);
-    return code_key(code, hash);
 }
 
 size_t python_frames(struct peek *peek, struct python_call call, uintptr_t *frames, size_t room)
 {
     size_t count = 0;
     for (size_t left = 2 * room; call.frame != call.entry && count < room && left; left--) {
-        uintptr_t frame =
-            frame_of(peek, align_down(peek_word(peek, call.frame + FRAME_CODE), WORD));
+        uintptr_t frame = function_of(peek, call.frame);
         if (frame)
             frames[count++] = frame;
         call.frame = peek_word(peek, call.frame + FRAME_CALLER);

@@ -24,6 +24,7 @@ extern struct python_layout {
 /* The Python frames that one call from C has made, innermost first. */
 struct python_call {
     uintptr_t frame;
+    uintptr_t pointer; /* to that frame, in a version that has one */
     uintptr_t
         entry; /* its entry frame; or 0 if there is no call, or it has more than room frames */
 };
