@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import commands
 import in_the_host
 import whole_runs
 from measure import (ALONE, BUILD, CLANG, EMPTY, GPERFTOOLS, PERF, SHIM, SQLITE, STALL, THREADS,
@@ -125,7 +126,7 @@ ROWS = [stall, start, threads, size, roots, report, big_report, memory, idle, re
 
 with tempfile.TemporaryDirectory(prefix="pmushim-bench-") as folder:
     os.chdir(folder)
-    for row in ROWS + in_the_host.ROWS + whole_runs.ROWS:
+    for row in ROWS + commands.ROWS + in_the_host.ROWS + whole_runs.ROWS:
         if row.__name__ in sys.argv[2:] or not sys.argv[2:]:
             row()
             sys.stdout.flush()

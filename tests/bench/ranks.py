@@ -10,11 +10,10 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(sys.argv[1]).resolve()
+from measure import ALONE, BUILD, ROOT, TOOL, time_and_peak
+
 RANKS = int(sys.argv[2]) if len(sys.argv) > 2 else 4096
 REAL = 8
 MARKED = 99999  # as wide as any rank that replaces it
@@ -39,17 +38,9 @@ def make_run(folder):
     return sum(map(len, profiles)) * RANKS / REAL
 
 
-def measure(folder, view):
-    start = time.perf_counter()
-    words = [BUILD / "pmushim", "report", folder, "-o", folder / "out", *view.split()]
-    _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, words[0], words), 0)
-    if status:
-        sys.exit(f"report {view} failed")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 with tempfile.TemporaryDirectory() as name:
     print(f"{RANKS:,} ranks, {make_run(Path(name)) / 1e6:,.0f} MB of profiles; the best of three")
     for view in VIEWS:
-        elapsed, cpu, peak = min(measure(Path(name), view) for _ in range(3))
-        print(f"  {'report ' + view:36}{elapsed:6.2f} s, {cpu:5.2f} s of CPU, {peak:5.0f} MB")
+        words = [TOOL, "report", name, "-o", f"{name}/out", *view.split()]
+        seconds, peak = min(time_and_peak(ALONE, *words) for _ in range(3))
+        print(f"  {'report ' + view:36}{seconds:6.2f} s, {peak / 1e6:5.0f} MB")
