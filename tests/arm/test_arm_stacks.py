@@ -43,6 +43,15 @@ def test_kind_of_frame(box, kind, paths):
     assert calls_below_middle(box, kind, FREQ=4999) == paths
 
 
+@on(NEW)
+def test_lazy_binding(box):
+    box.check("/usr/bin/env", "LD_BIND_NOT=1", f"LD_PRELOAD={box.shim}", box.program("frames"),
+              "through_plt")
+    report = box.report("--hide-kernel")
+    assert truth.weight_matching(report, "ld-linux") > 0.5 * report.sampled_us
+    assert report.weight("_start", *CALLERS, "through_plt") > 0.9 * report.sampled_us
+
+
 @on(LARGE)
 def test_frame_whose_size_is_the_vector_length(box):
     assert calls_below_middle(box, "scalable") == {"scalable", "scalable;leaf"}

@@ -217,6 +217,17 @@ static bool has_guessed(unw_cursor_t *cursor, const struct trial *trial)
     return !ARCH_CALL_PUSHES && caller_value(cursor, ARCH_REGISTERS) != trial->address;
 }
 
+/* On aarch64 the PLT pushes the link register for lazy binding, and glibc's table says where, but
+ * leaves the push out of the frame's size. */
+static void take_in_push(struct rule *rule)
+{
+    if (ARCH_CALL_PUSHES || rule->sp.load || !rule->pc.load || rule->pc.base != BASE_CALLER_SP ||
+        rule->pc.offset != sizeof(uintptr_t))
+        return;
+    rule->sp.offset += 2 * (int32_t)sizeof(uintptr_t);
+    rule->pc.offset -= 2 * (int32_t)sizeof(uintptr_t);
+}
+
 static void try_step(struct trial *trial, struct rule *rule)
 {
     static unw_cursor_t cursor; /* 32 KiB on aarch64 */
@@ -236,6 +247,7 @@ static void try_step(struct trial *trial, struct rule *rule)
         rule->pc = (struct place){.base = BASE_PC, .offset = (int32_t)(pc - trial->address)};
     rule->fp = place_of(trial, caller_value(&cursor, ARCH_FP), sp);
     rule->aux = place_of(trial, caller_value(&cursor, ARCH_AUX), sp);
+    take_in_push(rule);
     classify(rule);
 }
 
