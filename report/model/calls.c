@@ -6,7 +6,7 @@ struct builder {
     uint32_t *frame_numbers;
     struct map tops;     /* an owner and a frame number to a child of the root */
     struct map children; /* a call and a frame number to a call */
-    uint32_t *known_for; /* for each node, 1 + the owner that of_node holds for */
+    uint32_t *known_for; /* for each node, 1 + the owner that of_node holds for; or NULL */
     uint32_t path[MODEL_MAX_DEPTH];
 };
 
@@ -119,12 +119,18 @@ static uint32_t child_of(struct builder *builder, uint32_t parent, uint32_t fram
     return child;
 }
 
+static bool is_known(const struct builder *builder, uint32_t node, uint32_t owner)
+{
+    return builder->known_for ? builder->known_for[node] == owner + 1
+                              : builder->tree->of_node[node] != 0;
+}
+
 static uint32_t call_of(struct builder *builder, uint32_t node, uint32_t owner)
 {
     const struct model *model = builder->model;
     size_t depth = 0;
 
-    for (; node && builder->known_for[node] != owner + 1; node = model->nodes.at[node].parent)
+    for (; node && !is_known(builder, node, owner); node = model->nodes.at[node].parent)
         builder->path[depth++] = node;
 
     uint32_t call = builder->tree->of_node[node];
@@ -134,7 +140,8 @@ static uint32_t call_of(struct builder *builder, uint32_t node, uint32_t owner)
         for (uint32_t i = 0; i < location->frame_count; i++)
             call = child_of(builder, call, location->first_frame + i, owner);
         builder->tree->of_node[node] = call;
-        builder->known_for[node] = owner + 1;
+        if (builder->known_for)
+            builder->known_for[node] = owner + 1;
     }
     return call;
 }
@@ -147,7 +154,9 @@ void calls_build(struct call_tree *tree, const struct model *model, unsigned key
         .tree = tree,
         .model = model,
         .frame_numbers = calls_number_frames(model, KEY_SYM | (keys & KEY_SRCLINE)),
-        .known_for = memory_zeroed(model->nodes.count, sizeof *builder.known_for),
+        .known_for = keys & KEYS_OF_OWNER
+                         ? memory_zeroed(model->nodes.count, sizeof *builder.known_for)
+                         : NULL,
     };
 
     *tree = (struct call_tree){

@@ -31,6 +31,11 @@ static inline bool filter_has_peers(const struct filter *filter)
     return filter->ranks || filter->jobs || filter->hosts || filter->labels;
 }
 
+static inline bool filter_has_code(const struct filter *filter)
+{
+    return filter->modules || filter->symbols;
+}
+
 static inline bool filter_has_time(const struct filter *filter)
 {
     return filter->from || filter->until;

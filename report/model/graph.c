@@ -29,6 +29,22 @@ static void leave_call(void *context, uint32_t call)
         lister->open[row]--;
 }
 
+/* A counting sort. */
+static void sort_calls(struct graph *graph, const uint32_t *row_of_call, size_t rows)
+{
+    uint32_t *starts = graph->starts = memory_zeroed(rows + 1, sizeof *starts);
+
+    for (uint32_t call = 1; call < graph->tree.calls.count; call++)
+        if (row_of_call[call] != NO_INDEX)
+            starts[row_of_call[call]]++;
+    for (size_t row = 0; row < rows; row++)
+        starts[row + 1] += starts[row];
+    graph->calls = memory_zeroed(starts[rows], sizeof *graph->calls);
+    for (uint32_t call = 1; call < graph->tree.calls.count; call++)
+        if (row_of_call[call] != NO_INDEX)
+            graph->calls[--starts[row_of_call[call]]] = call;
+}
+
 static void list_calls(struct graph *graph, const struct table *table)
 {
     const struct call_tree *tree = &graph->tree;
@@ -45,18 +61,13 @@ static void list_calls(struct graph *graph, const struct table *table)
             map_find(&rows, map_pair(call->owner, table->frame_numbers[call->frame]));
     }
     map_free(&rows);
-    graph->first_call = memory_zeroed(table->rows.count, sizeof *graph->first_call);
-    graph->next_call = memory_zeroed(tree->calls.count, sizeof *graph->next_call);
     /* The total of a recursive call is already in that of the outermost. */
     if (shares_total(graph))
         calls_visit(tree, enter_call, leave_call, &lister);
-    for (uint32_t call = 1; call < tree->calls.count; call++) {
-        uint32_t row = lister.row_of_call[call];
-        if (row != NO_INDEX && !lister.nested[call] && graph->weights[call]) {
-            graph->next_call[call] = graph->first_call[row];
-            graph->first_call[row] = call;
-        }
-    }
+    for (uint32_t call = 1; call < tree->calls.count; call++)
+        if (lister.nested[call] || !graph->weights[call])
+            lister.row_of_call[call] = NO_INDEX;
+    sort_calls(graph, lister.row_of_call, table->rows.count);
     free(lister.nested);
     free(lister.row_of_call);
     free(lister.open);
@@ -78,8 +89,8 @@ void graph_close(struct graph *graph)
 {
     calls_free(&graph->tree);
     free(graph->weights);
-    free(graph->first_call);
-    free(graph->next_call);
+    free(graph->calls);
+    free(graph->starts);
     free(graph->leading);
     free(graph->led.at);
     free(graph->branch_of);
@@ -160,7 +171,8 @@ struct branches graph_roots(struct graph *graph, const struct row *row)
 
     while (graph->led.count)
         graph->leading[graph->led.at[--graph->led.count]] = 0;
-    for (uint32_t call = graph->first_call[row->number]; call; call = graph->next_call[call]) {
+    for (uint32_t i = graph->starts[row->number]; i < graph->starts[row->number + 1]; i++) {
+        uint32_t call = graph->calls[i];
         if (graph->kind == GRAPH_SELF_PATHS)
             mark_path(graph, call);
         else

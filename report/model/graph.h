@@ -16,10 +16,11 @@ struct graph {
     enum graph_kind kind;
     uint32_t event;
     struct call_tree tree; /* with the gaps */
-    uint64_t *weights; /* of each call: its total, or its own for the kinds that share that out */
-    uint32_t *first_call, *next_call; /* list the calls that each row's weight lies in */
-    uint64_t *leading;                /* for GRAPH_SELF_PATHS: the row's weight under each call */
-    VEC(uint32_t) led;                /* the calls where that is not 0 */
+    uint64_t *weights;   /* of each call: its total, or its own for the kinds that share that out */
+    uint32_t *calls;     /* row by row, those that its weight lies in */
+    uint32_t *starts;    /* of each row's calls, and of the end */
+    uint64_t *leading;   /* for GRAPH_SELF_PATHS: the row's weight under each call */
+    VEC(uint32_t) led;   /* the calls where that is not 0 */
     uint32_t *branch_of; /* for each function, 1 + its branch while twigs are merged; else 0 */
 };
 

@@ -222,6 +222,6 @@ void model_name(struct model *model, const struct naming *naming)
     json_decref(namer.stored);
     json_decref(namer.kept);
     free(namer.jobs.at);
-    if (model->filter.symbols || model->filter.modules)
+    if (filter_has_code(&model->filter))
         drop_unselected(model);
 }

@@ -59,8 +59,7 @@ struct regressions regressions_find(const struct comparison *comparison, double 
 {
     const struct filter *filter = &comparison->models[AFTER]->filter;
     /* Counters know nothing of these filters. */
-    bool narrowed =
-        filter->modules || filter->symbols || filter->events || filter_splits_threads(filter);
+    bool narrowed = filter_has_code(filter) || filter->events || filter_splits_threads(filter);
     struct regressions found = {0};
 
     VEC_EACH (event, &comparison->events) {

@@ -68,7 +68,7 @@ static uint64_t usual_wait(const struct job *job, const struct filter *filter)
     bool has_cores =
         (double)job->medians[RANK_CPU] >= least_busy * (double)job->medians[RANK_ELAPSED];
 
-    if (filter_splits_threads(filter) || filter->symbols || filter->modules)
+    if (filter_splits_threads(filter) || filter_has_code(filter))
         return 0;
     return quantile_of(job, RANK_MPI, has_cores ? 0.5 : 0.25);
 }

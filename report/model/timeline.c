@@ -14,11 +14,17 @@ static uint32_t find_thread(void *context, const struct thread *thread)
     return ((struct replay *)context)->next_thread++;
 }
 
+/* In a large tree, a look at the node misses the cache. */
+static bool is_dropped(const struct model *model, const struct tally *sample)
+{
+    return filter_has_code(&model->filter) && model->nodes.at[sample->node].dropped;
+}
+
 static void pass_sample(void *context, const struct tally *sample, uint64_t time)
 {
     const struct replay *replay = context;
 
-    if (replay->visitor->sample && !replay->model->nodes.at[sample->node].dropped)
+    if (replay->visitor->sample && !is_dropped(replay->model, sample))
         replay->visitor->sample(replay->visitor->context, sample, time);
 }
 
@@ -27,7 +33,7 @@ static void pass_wall_sample(void *context, const struct tally *sample, unsigned
 {
     const struct replay *replay = context;
 
-    if (!replay->model->nodes.at[sample->node].dropped)
+    if (!is_dropped(replay->model, sample))
         replay->visitor->wall_sample(replay->visitor->context, sample, state, time);
 }
 
