@@ -1,18 +1,33 @@
 /* Usage: switcher rally|in_step
- * Does short pieces of work, with a context switch after each, and prints the microseconds that the
- * pieces take when done in one go. With "rally", two threads on one core take turns. With "in_step",
- * one thread wakes at a fixed point between the kernel's ticks. */
+ * Does short pieces of work, with a context switch after each, and prints the microseconds that
+ * they took. With "rally", two threads on one core take turns. With "in_step", one thread wakes at
+ * a fixed point between the kernel's ticks. */
 #include <sys/prctl.h>
 
 #include "tests/hosts/host.h"
 
-enum { TURNS = 80000, STEPS = 4000, STEP_NS = 500000, PIECE = 8000 };
+enum { TURNS = 120000, STEPS = 4000, STEP_NS = 500000, PIECE = 8000, PREEMPTED_NS = 200000 };
 
 static int there[2], back[2];
 
+static long worked; /* the threads take turns at it too */
+
+static long now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* The CPU clock would need a system call. */
 static KEEP_FRAME void piece(long rounds)
 {
+    static long usual;
+    long start = now();
     multiply(rounds);
+    long took = now() - start;
+    usual = took < PREEMPTED_NS ? took : usual;
+    worked += usual;
 }
 
 static void *answer(void *arg)
@@ -24,7 +39,7 @@ static void *answer(void *arg)
     return arg;
 }
 
-static long rally(void)
+static void rally(void)
 {
     cpu_set_t here;
     CPU_ZERO(&here);
@@ -38,32 +53,25 @@ static long rally(void)
     }
     close(there[1]);
     join_thread(other);
-    return 2L * TURNS * PIECE;
 }
 
 /* Ticks come at whole multiples of their period. */
-static long in_step(void)
+static void in_step(void)
 {
     prctl(PR_SET_TIMERSLACK, 1);
     for (int step = 0; step < STEPS; step++) {
-        struct timespec time;
-        clock_gettime(CLOCK_MONOTONIC, &time);
-        time.tv_nsec += STEP_NS - time.tv_nsec % STEP_NS + STEP_NS / 4;
-        time.tv_sec += time.tv_nsec / 1000000000;
-        time.tv_nsec %= 1000000000;
+        long next = (now() / STEP_NS + 1) * STEP_NS + STEP_NS / 4;
+        struct timespec time = {next / 1000000000, next % 1000000000};
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL);
         piece(6L * PIECE);
     }
-    return 6L * STEPS * PIECE;
 }
 
 int main(int argc, char **argv)
 {
     CHECK(argc > 1);
     spin(0.1);
-    long rounds = strcmp(argv[1], "rally") == 0 ? rally() : in_step();
-    double start = cpu_now();
-    multiply(rounds / 4);
-    printf("%.0f\n", (cpu_now() - start) * 4e6);
+    (strcmp(argv[1], "rally") == 0 ? rally : in_step)();
+    printf("%ld\n", worked / 1000);
     return 0;
 }
