@@ -7,7 +7,7 @@ TOOLCHAIN := $(abspath $(DIST)/toolchain)
 OLDEST_GLIBC := 2.17
 DIST_PACKAGES := sysroot_linux-64=$(OLDEST_GLIBC) libunwind=1.6.2 \
 	elfutils=0.194 bzip2=1.0 zstd=1.5 liblzma=5.8 liblzma-devel=5.8 libzlib=1.3 zlib=1.3 \
-	libdeflate=1 jansson=2.15 protobuf-c=1.5 libcapstone=5.0 ncurses=6.6 libgcc=15
+	libdeflate=1.26 jansson=2.15 protobuf-c=1.5 libcapstone=5.0 ncurses=6.6 libgcc=15
 
 # The compiler would otherwise look among this machine's libraries first.
 DIST_LIBRARY_PATH := $(addprefix $(TOOLCHAIN)/,sysroot/usr/lib64 sysroot/lib64 lib)

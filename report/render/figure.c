@@ -78,6 +78,15 @@ struct figure figure_count(const struct counter *counter, const struct count *co
     return figure;
 }
 
+struct figure figure_metric(const struct metric_value *value)
+{
+    struct figure figure;
+
+    snprintf(figure.text, sizeof figure.text, "%.2f%s", value->value,
+             span_find(value->metric.label, "%") ? "" : "%");
+    return figure;
+}
+
 const char *figure_ink(bool colour, enum ink ink)
 {
     static const char *const codes[] = {

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "report/model/count.h"
+#include "report/model/metrics.h"
 
 /* Returned by value, so that several can stand in one printf. */
 struct figure {
@@ -15,6 +15,7 @@ struct figure figure_number(uint64_t number); /* "1,234,567" */
 struct figure figure_time(uint64_t ns);       /* "2.301 s", "12.4 ms" */
 struct figure figure_duration(uint64_t ns);   /* "2.3 s", "1:02:03" */
 struct figure figure_short(double number);    /* "0.3", "123", "12.3k", "1.23M" */
+struct figure figure_metric(const struct metric_value *value);
 struct figure figure_weight(const struct sampled_event *event, uint64_t weight);
 struct figure figure_count(const struct counter *counter, const struct count *count);
 

@@ -22,19 +22,24 @@ static bool needs_no_escape(const char *text)
     return !*text;
 }
 
-void json_put_string(FILE *out, const char *before, const char *text)
+void json_put_value(FILE *out, const char *before, json_t *value)
 {
     fputs(before, out);
-    if (text && needs_no_escape(text)) {
-        fputc('"', out);
-        fputs(text, out);
-        fputc('"', out);
+    json_dumpf(value ? value : json_null(), out, JSON_ENCODE_ANY);
+    json_decref(value);
+}
+
+/* jansson takes several times as long, which tells in a report of many threads. */
+void json_put_string(FILE *out, const char *before, const char *text)
+{
+    if (!text || !needs_no_escape(text)) {
+        json_put_value(out, before, json_string(text));
         return;
     }
-
-    json_t *string = json_string(text);
-    json_dumpf(string ? string : json_null(), out, JSON_ENCODE_ANY);
-    json_decref(string);
+    fputs(before, out);
+    fputc('"', out);
+    fputs(text, out);
+    fputc('"', out);
 }
 
 void json_put_number(FILE *out, const char *key, uint64_t number)

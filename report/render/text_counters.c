@@ -268,9 +268,8 @@ static void put_metrics(const struct sheet *sheet)
     metrics_open(&metrics, page->model, total_of(sheet, 0), page->model->elapsed);
     VEC_EACH (value, &metrics) {
         struct span names = value->metric.names, name = span_cut(&names, "|");
-        char *text =
-            memory_printf("%s%.*s %.2f%s", value == metrics.at ? "Metrics: " : ", ", SPAN_ALL(name),
-                          value->value, span_find(value->metric.label, "%") ? "" : "%");
+        char *text = memory_printf("%s%.*s %s", value == metrics.at ? "Metrics: " : ", ",
+                                   SPAN_ALL(name), figure_metric(value).text);
         text_put(page->out, text);
         free(text);
     }

@@ -68,9 +68,7 @@ static void set_counts(struct grid *grid, size_t line, const struct region_row *
     VEC_EACH (value, &metrics) {
         struct span names = value->metric.names, name = span_cut(&names, "|");
         char *title = memory_printf("%.*s", SPAN_ALL(name));
-        snprintf(label, sizeof label, "%.2f%s", value->value,
-                 span_find(value->metric.label, "%") ? "" : "%");
-        set_cell(grid, line, title, label);
+        set_cell(grid, line, title, figure_metric(value).text);
         free(title);
     }
     metrics_close(&metrics);

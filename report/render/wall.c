@@ -1,8 +1,7 @@
 #include "report/render/wall.h"
 
-#include <jansson.h>
-
 #include "report/model/wall.h"
+#include "report/render/json_parts.h"
 
 enum { SUMMARY_CALLS = 4, TIME_WIDTH = 12 };
 
@@ -69,13 +68,6 @@ static json_t *times_of(const struct wall_times *times)
                      (json_int_t)times->of[CLASS_BLOCKED]);
 }
 
-static void put_and_free(FILE *out, const char *before, json_t *value)
-{
-    fputs(before, out);
-    json_dumpf(value, out, 0);
-    json_decref(value);
-}
-
 void json_put_wall(FILE *out, const struct model *model)
 {
     struct wall wall;
@@ -88,8 +80,8 @@ void json_put_wall(FILE *out, const struct model *model)
     VEC_EACH (share, &wall.blocked)
         json_object_set_new(calls, state_word(share->state).text,
                             json_integer((json_int_t)share->time));
-    put_and_free(out, ",\n \"wall\": {\"total\": ", times_of(&wall.total));
-    put_and_free(out, ", \"blocked_ns_by_call\": ", calls);
+    json_put_value(out, ",\n \"wall\": {\"total\": ", times_of(&wall.total));
+    json_put_value(out, ", \"blocked_ns_by_call\": ", calls);
     fputs(", \"threads\": [", out);
     VEC_EACH (thread, &model->threads) {
         if (thread->kind != THREAD_KIND_REAL)
@@ -98,7 +90,7 @@ void json_put_wall(FILE *out, const struct model *model)
             json_pack("{sIsIss}", "pid", (json_int_t)model->processes.at[thread->process].pid,
                       "tid", (json_int_t)thread->tid, "name", thread->name);
         json_object_update_new(entry, times_of(&wall.threads[thread - model->threads.at]));
-        put_and_free(out, before, entry);
+        json_put_value(out, before, entry);
         before = ",\n  ";
     }
     fputs("]}", out);

@@ -1,6 +1,5 @@
 /* The schedule as JSON. What was not measured is null. */
-#include <jansson.h>
-
+#include "report/render/json_parts.h"
 #include "report/render/sched/sched.h"
 
 static json_t *number(uint64_t value)
@@ -60,14 +59,6 @@ static json_t *wait_of(const struct model *model, const struct long_wait *wait)
     return object;
 }
 
-/* Takes over the value. */
-static void put(FILE *out, const char *before, json_t *value)
-{
-    fputs(before, out);
-    json_dumpf(value, out, JSON_ENCODE_ANY);
-    json_decref(value);
-}
-
 /* A thread at a time, as the JSON of them all would take ten times the memory of the model. */
 void sched_put_json(const struct page *page, const struct schedule *schedule)
 {
@@ -76,19 +67,19 @@ void sched_put_json(const struct page *page, const struct schedule *schedule)
     const char *reason =
         schedule->switched < schedule->rows.count ? sched_why_no_switches(schedule) : NULL;
 
-    put(page->out, "{\"total\": ", with_values(json_object(), &schedule->total));
+    json_put_value(page->out, "{\"total\": ", with_values(json_object(), &schedule->total));
     fputs(",\n \"threads\": [", page->out);
     VEC_EACH (row, &schedule->rows)
-        put(page->out, row == schedule->rows.at ? "\n  " : ",\n  ",
-            with_values(thread_of(page->model, row->thread), row));
+        json_put_value(page->out, row == schedule->rows.at ? "\n  " : ",\n  ",
+                       with_values(thread_of(page->model, row->thread), row));
     VEC_EACH (limit, &schedule->limits)
         json_array_append_new(limits, limit_of(limit));
     VEC_EACH (wait, &schedule->waits)
         json_array_append_new(waits, wait_of(page->model, wait));
-    put(page->out, "],\n \"cpu_limits\": ", limits);
-    put(page->out, ",\n \"longest_waits\": ", waits);
-    put(page->out, ",\n \"lost_switches\": ", number(schedule->lost_switches));
+    json_put_value(page->out, "],\n \"cpu_limits\": ", limits);
+    json_put_value(page->out, ",\n \"longest_waits\": ", waits);
+    json_put_value(page->out, ",\n \"lost_switches\": ", number(schedule->lost_switches));
     if (reason)
-        put(page->out, ", \"no_switches_reason\": ", json_string(reason));
+        json_put_value(page->out, ", \"no_switches_reason\": ", json_string(reason));
     fputs("}\n", page->out);
 }

@@ -114,9 +114,7 @@ static void draw_metrics(const struct browser *browser, struct canvas *canvas)
         struct span names = value->metric.names, first = span_cut(&names, "|");
         char *name = memory_printf("%.*s", SPAN_ALL(first));
         if (!span_is(first, "cpus-utilized"))
-            draw_pair(canvas, name,
-                      memory_printf("%.2f%s", value->value,
-                                    span_find(value->metric.label, "%") ? "" : "%"));
+            draw_pair(canvas, name, memory_text(figure_metric(value).text));
         free(name);
     }
     metrics_close(&metrics);
