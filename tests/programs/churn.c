@@ -16,10 +16,10 @@ static double seconds(clockid_t clock)
 
 static void *work(void *is_short)
 {
-    double end = seconds(CLOCK_THREAD_CPUTIME_ID) + 0.006;
-    while (!stop && (!is_short || seconds(CLOCK_THREAD_CPUTIME_ID) < end))
-        for (volatile int i = 0; i < 50000; i++)
-            continue;
+    if (is_short)
+        spin(0.006);
+    while (!is_short && !stop)
+        multiply(50000);
     return NULL;
 }
 
