@@ -25,8 +25,8 @@ static const char *const causes[CAUSES] = {
     [CAUSE_UNREADABLE] = "the thread was still running, and /proc was out of reach",
     [CAUSE_SWITCHES] =
         "the full rate would slow a thread that switches so often; PMUSHIM_FREQ forces it",
-    [CAUSE_HECTIC] = "perf's clock would slow a thread while it switches so often; "
-                     "PMUSHIM_SOURCE=perf gives its kernel frames all the same",
+    [CAUSE_HECTIC] =
+        "perf would slow a thread that switches so often; PMUSHIM_SOURCE=perf gives kernel frames",
 };
 
 static const char *const drops[DROPS] = {

@@ -3,13 +3,12 @@
 BENCH_PROGRAMS := $(addprefix $(BUILD)/tests/bench/,stall threads actions made_up regions)
 
 .PHONY: bench
-bench: all $(BENCH_PROGRAMS) $(BUILD)/tests/bench/empty.so $(BUILD)/tests/programs/deny_perf
+bench: all $(BENCH_PROGRAMS) $(BUILD)/tests/bench/least.so $(BUILD)/tests/programs/deny_perf
 	$(PYTHON) tests/bench/bench.py $(BUILD) $(ONLY)
 
-# The floor for any preload.
-$(BUILD)/tests/bench/empty.so:
+$(BUILD)/tests/bench/least.so: tests/bench/least.c
 	@mkdir -p $(@D)
-	$(CC) -shared -x c /dev/null -o $@
+	$(CC) $(PROGRAM_FLAGS) -O2 -shared -fPIC -fvisibility=hidden $< -o $@
 
 $(addprefix $(BUILD)/tests/bench/,stall threads actions): tests/bench/clock.h
 

@@ -63,7 +63,7 @@ static void forget_versions(const Elf64_Verneed *need)
     }
 }
 
-/* The loader wants each library that this list names. Returns the list's section, if there is one. */
+/* The loader wants each library that this list names. Returns its section, if there is one. */
 static const Elf64_Shdr *drop_versions(void)
 {
     struct table table = table_of(SHT_GNU_verneed);

@@ -195,7 +195,7 @@ static void plan_cpu(const struct settings *settings)
                        : !filter_permits(SYS_REQUEST(SYS_perf_event_open)) ? CAUSE_SECCOMP
                                                                            : plan.no_trap;
     plan.paces_cpu = !settings->rate_given && settings->source == SOURCE_CHOICE_AUTO &&
- !plan.no_cpu_ring && arch_timers_are_costly();
+                     !plan.no_cpu_ring && arch_timers_are_costly();
 }
 
 void sampling_plan(const struct settings *settings, const struct event_list *events)

@@ -13,7 +13,7 @@ from pathlib import Path
 import commands
 import in_the_host
 import whole_runs
-from measure import (ALONE, BUILD, CLANG, EMPTY, GPERFTOOLS, PERF, SHIM, SQLITE, STALL, THREADS,
+from measure import (ALONE, BUILD, CLANG, LEAST, GPERFTOOLS, PERF, SHIM, SQLITE, STALL, THREADS,
                      TOOL, added, coverage, elapsed, fresh, in_each_way, interleaved, less, number,
                      run, shim_with, show, time_and_peak)
 
@@ -27,7 +27,7 @@ def stall():
 
 
 def start():
-    ways = {"alone": ALONE, "ours": SHIM, "floor": EMPTY, "gperftools": GPERFTOOLS}
+    ways = {"alone": ALONE, "ours": SHIM, "floor": LEAST, "gperftools": GPERFTOOLS}
     took = in_each_way(200, ways, lambda way: elapsed(way, "true"))
     more = added(took | {"perf": [elapsed(PERF, "true") for _ in range(3)]})
     show("added start-up and exit", "ms", 1e3, more.pop("ours"), more, 1 / 6, "gperftools")

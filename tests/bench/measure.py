@@ -19,7 +19,7 @@ CLANG = ["clang++", "-O2", "-c", ROOT / "tests/bench/compile.cc", "-o", "compile
 # Each way to run a command: the words before it, and its variables.
 ALONE = [], {}
 SHIM = [], {"LD_PRELOAD": BUILD / "libpmushim.so"}
-EMPTY = [], {"LD_PRELOAD": BUILD / "tests/bench/empty.so"}
+LEAST = [], {"LD_PRELOAD": BUILD / "tests/bench/least.so"}
 GPERFTOOLS = [], {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperftools.out",
                   "CPUPROFILE_FREQUENCY": "997"}
 PERF = ["perf", "record", "-qN", "--no-bpf-event", "-o", "perf.data", "-F", "997", "--call-graph",

@@ -7,12 +7,12 @@ import subprocess
 import time
 from pathlib import Path
 
-from measure import (ALONE, EMPTY, GPERFTOOLS, ONE_CORE, PERF, SHIM, THREADS, environment_of, fresh,
+from measure import (ALONE, LEAST, GPERFTOOLS, ONE_CORE, PERF, SHIM, THREADS, environment_of, fresh,
                      in_each_way, run, shim_with, show)
 
 WAYS = {"alone": ALONE, "ours": SHIM, "  SOURCE=timer": shim_with(SOURCE="timer"),
         "  SAMPLE=cpu,wall": shim_with(SAMPLE="cpu,wall"), "perf": PERF, "gperftools": GPERFTOOLS,
-        "empty preload": EMPTY}
+        "floor for a process": LEAST}
 QUERY = """create table t as with recursive n(i) as (select 1 union all select i + 1 from n
     where i < 500000) select i, printf('%x', i * 2654435761 % 1000003) as word from n;
     create index by_word on t(word); select count(distinct word) from t;"""
