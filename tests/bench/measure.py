@@ -77,13 +77,15 @@ def less(values, base):
 
 
 def added(took):
-    """Takes the figures named "alone" out of the rest."""
-    return {name: less(values, took["alone"]) for name, values in took.items() if name != "alone"}
+    """Takes the figure named "alone" out of the others of its round."""
+    return {name: [value - base for value, base in zip(values, took["alone"])]
+            for name, values in took.items() if name != "alone"}
 
 
 def spread(values):
     low, middle, high = statistics.quantiles(values, n=4) if len(values) > 1 else values * 3
-    return f"{middle:,.3g} ({low:,.3g} to {high:,.3g})" if middle < 1000 else f"{middle:,.0f}"
+    return "{} ({} to {})".format(*(f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+                                    for value in (middle, low, high)))
 
 
 def show(title, unit, scale, ours, others, target=None, against=None):

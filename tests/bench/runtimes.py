@@ -8,13 +8,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import ALONE, ONE_CORE, SHIM, TOOL, fresh, interleaved, run, show
+from measure import ALONE, ONE_CORE, SHIM, TOOL, added, fresh, interleaved, run, show
 
 JAVA = ["-XX:+PreserveFramePointer", "-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit"]
 PERF_FLAGS = {"node": ["--perf-basic-prof", "--interpreted-frames-native-stack"], "java": JAVA,
               "javac": [f"-J{flag}" for flag in JAVA], "python": ["-X", "perf"]}
 WAYS = {"alone": ALONE, "ours": ([TOOL, "record", "-q", "--"], {}), "LD_PRELOAD": SHIM,
-        "perf": (["perf", "record", "-qNg", "-o", "perf.data", "-F", "997", "--",
+        "perf": (["perf", "record", "-qNg", "--no-bpf-event", "-o", "perf.data", "-F", "997", "--",
                   "sh", "-c", 'echo $$; exec "$@" >/dev/null', "-"], {})}
 
 
@@ -37,11 +37,9 @@ def cpu_time(name, program, *arguments):
 def main(rounds, *command):
     took = interleaved(int(rounds), **{name: lambda name=name: cpu_time(name, *command)
                                        for name in WAYS})
-    alone = took.pop("alone")
-    more = {name: [value - base for value, base in zip(values, alone)]
-            for name, values in took.items()}
-    show(f"CPU time added to {statistics.median(alone) * 1e3:,.0f}", "ms", 1e3, more.pop("ours"),
-         more)
+    more = added(took)
+    show(f"CPU time added to {statistics.median(took['alone']) * 1e3:,.0f}", "ms", 1e3,
+         more.pop("ours"), more)
 
 
 if __name__ == "__main__":

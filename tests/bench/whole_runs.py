@@ -20,7 +20,10 @@ QUERY = """create table t as with recursive n(i) as (select 1 union all select i
 
 def compare(title, rounds, measure):
     """measure(way) gives the seconds that the work took, without perf's own start and end."""
-    took = in_each_way(rounds, WAYS, lambda way: fresh() or measure(way))
+    # An event that stays open spares all the wait for the first, which first_ring measures.
+    with subprocess.Popen(["perf", "stat", "-e", "task-clock", "-o", "held", "cat"],
+                          stdin=subprocess.PIPE):
+        took = in_each_way(rounds, WAYS, lambda way: fresh() or measure(way))
     alone = took.pop("alone")
     more = {name: [value / base - 1 for value, base in zip(values, alone)]
             for name, values in took.items()}
