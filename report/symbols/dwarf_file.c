@@ -9,8 +9,8 @@
 
 enum { DEFLATE_BEST_RATIO = 1032 };
 
-/* libdeflate takes a third of the time of libelf's zlib. What it cannot unpack is left to libelf.
- */
+/* libdeflate takes a third of the time of libelf's zlib. What it cannot unpack is left to libelf,
+ * and so is a size that finds no memory: the file may be damaged, which must not end the report. */
 static void unpack(struct dwarf_file *file, Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 {
     size_t skip = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
@@ -23,11 +23,11 @@ static void unpack(struct dwarf_file *file, Elf *elf, Elf_Scn *section, GElf_Shd
         return;
 
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    void *bytes = memory_resize(NULL, packing.ch_size, 1);
+    void *bytes = malloc(packing.ch_size);
     VEC_PUSH(&file->unpacked, bytes);
     header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
     header->sh_size = packing.ch_size;
-    if (decompressor &&
+    if (decompressor && bytes &&
         libdeflate_zlib_decompress(decompressor, (char *)raw->d_buf + skip, raw->d_size - skip,
                                    bytes, packing.ch_size, NULL) == LIBDEFLATE_SUCCESS &&
         gelf_update_shdr(section, header))
@@ -51,7 +51,8 @@ static Dwarf *open_dwarf(struct dwarf_file *file, Elf *elf, bool lines)
         struct span name = span_of(text ? text : "");
         if (!span_take(&name, ".debug_"))
             continue;
-        if (span_among(name, "loclists|loc|macro|macinfo|frame|pubnames|pubtypes|names") ||
+        if (span_among(name, "loclists|loc|macro|macinfo|frame|pubnames|pubtypes|names|"
+                             "gnu_pubnames|gnu_pubtypes") ||
             (!lines && span_is(name, "line"))) {
             header.sh_name = 0;
             gelf_update_shdr(section, &header);

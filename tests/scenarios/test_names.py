@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import struct
 
 import pytest
 
@@ -53,6 +54,19 @@ SPLIT = "objcopy --only-keep-debug app app.debug; strip app"
 def test_lines_and_inlines(one_box, compiler, flags, then):
     record(one_box, *flags.split(), compiler=compiler, then=then)
     assert_described(one_box)
+
+
+def test_a_debug_section_that_claims_too_much_memory_is_passed_over(one_box):
+    header = struct.pack("<IIQQ", 1, 0, 8 << 30, 1)
+    one_box.write("section", header + bytes(9 << 20))
+    record(one_box, "-g", then="objcopy --add-section .debug_types=section app")
+    image = bytearray((one_box.dir / "app").read_bytes())
+    place = image.rindex(struct.pack("<QQ", image.index(header), len(header) + (9 << 20)))
+    struct.pack_into("<Q", image, place - 16, 0x800)  # its flags: SHF_COMPRESSED
+    one_box.write("app", bytes(image))
+    shown = one_box.check("sh", "-c", 'ulimit -v 4000000; exec "$0" report --inline',
+                          one_box.pmushim).stdout
+    assert "inner (inlined)" in shown
 
 
 def test_inlined_frames_can_be_shown_or_hidden(one_box):
