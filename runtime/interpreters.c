@@ -1,5 +1,6 @@
 #include "runtime/interpreters.h"
 
+#include <link.h>
 #include <string.h>
 
 #include "runtime/sigsafe/jit/python.h"
@@ -10,7 +11,11 @@
 IF_PRESENT const char *v8_version(void) __asm__("_ZN2v82V810GetVersionEv");
 IF_PRESENT extern const unsigned long Py_Version;
 
-enum { WORD = sizeof(uintptr_t), OLDEST_V8 = 7, PYTHON_3_12 = 0x030c, PYTHON_3_14 = 0x030e };
+enum { WORD = sizeof(uintptr_t) };
+
+/* Any later version may have moved what we read, so it gets no names until it has been tried. */
+enum { OLDEST_V8 = 7, NEWEST_V8 = 14 };
+enum { PYTHON_3_12 = 0x030c, PYTHON_3_14 = 0x030e, PYTHON_3_15 = 0x030f };
 
 /* From the type in an object's header, to a type's list of members. */
 enum { TYPE_MEMBERS = 29, LONGEST_HEADER = 6 };
@@ -22,6 +27,12 @@ struct python_member {
     int flags;
     const char *help;
 };
+
+static uintptr_t marker_of(const char *frame_type)
+{
+    const int32_t *number = symbol_first(frame_type);
+    return number ? (uintptr_t)*number << 1 : 0;
+}
 
 /* V8 exports these numbers for debuggers. */
 static bool find_v8(void)
@@ -48,10 +59,12 @@ static bool find_v8(void)
         *wanted[i].value = *value;
         layout.library = (uintptr_t)value;
     }
+    layout.wasm_marker = marker_of("v8dbg_frametype_WasmFrame");
+    layout.regexp_marker = marker_of("v8dbg_frametype_IrregexpFrame");
     const char *version = v8_version();
     uint64_t major = text_take_number(&version);
     layout.scope_header = major < 9 ? 2 : 1;
-    if (major >= OLDEST_V8 && tagged_size == WORD)
+    if (major >= OLDEST_V8 && major <= NEWEST_V8 && tagged_size == WORD)
         v8_layout = layout;
     return v8_layout.library;
 }
@@ -63,6 +76,34 @@ static size_t offset_of(const struct python_member *member, const char *name)
     return member ? member->offset : 0;
 }
 
+/* From 3.15 on, own_thread reads a thread-local variable, which in a library may allocate. That
+ * variable is the word whose change it notices. Python has not begun, or not on this thread. */
+static int find_own_thread(struct dl_phdr_info *module, size_t size, void *argument)
+{
+    struct python_layout *layout = argument;
+    struct range code = {0}, variables = {0};
+    (void)size;
+    for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum;
+         part++) {
+        uintptr_t start = module->dlpi_addr + part->p_vaddr,
+                  local = (uintptr_t)module->dlpi_tls_data;
+        if (part->p_type == PT_LOAD && part->p_flags & PF_X)
+            code = (struct range){start, start + part->p_memsz};
+        else if (part->p_type == PT_TLS && local)
+            variables = (struct range){align_up(local, WORD), local + part->p_memsz};
+    }
+    if (!range_holds(code, (uintptr_t)layout->own_thread, 1))
+        return 0;
+    for (uintptr_t at = variables.start; range_holds(variables, at, WORD); at += WORD) {
+        void *volatile *variable = as_pointer(at), *before = *variable;
+        *variable = layout;
+        if (layout->own_thread() == layout)
+            layout->own_thread_at = at - (uintptr_t)&python_origin;
+        *variable = before;
+    }
+    return 1;
+}
+
 /* A build without the global lock has a longer header. */
 static bool find_python(unsigned long version)
 {
@@ -71,7 +112,7 @@ static bool find_python(unsigned long version)
     size_t type = 1;
     while (code_type && type < LONGEST_HEADER && code_type[type] != type_type)
         type++;
-    if (version < PYTHON_3_12 || !code_type || type == LONGEST_HEADER)
+    if (version < PYTHON_3_12 || version > PYTHON_3_15 || !code_type || type == LONGEST_HEADER)
         return false;
     struct python_layout layout = {
         .code_type = (uintptr_t)code_type,
@@ -85,9 +126,13 @@ static bool find_python(unsigned long version)
         .interpreter = symbol_first("PyInterpreterState_Main"),
         .first_thread = symbol_first("PyInterpreterState_ThreadHead"),
     };
+    if (version == PYTHON_3_15 && layout.own_thread) {
+        dl_iterate_phdr(find_own_thread, &layout);
+        layout.own_thread = NULL;
+    }
     if (layout.code_file && layout.code_file < layout.code_name &&
-        layout.code_name < PYTHON_CODE_HEAD && layout.own_thread && layout.interpreter &&
-        layout.first_thread)
+        layout.code_name < PYTHON_CODE_HEAD && (layout.own_thread || layout.own_thread_at) &&
+        layout.interpreter && layout.first_thread)
         python_layout = layout;
     return python_layout.code_type;
 }

@@ -79,6 +79,7 @@ static const struct filter_ban calls[] = {
     ANY(SYS_truncate),
     ANY(SYS_mremap),
     ANY(SYS_io_uring_enter),
+    ANY(SYS_process_vm_writev),
     ANY(SYS_rt_sigreturn), /* last: it cannot be tried */
 };
 

@@ -240,6 +240,12 @@ static bool is_turned_off(const struct model *model)
     return false;
 }
 
+/* A kind of code, such as [WebAssembly], is no function's name. */
+static bool lacks_name(struct code_use use)
+{
+    return !use.name || (use.address & FORMAT_CODE_KEY && *use.name == '[');
+}
+
 static bool has_much_unnamed(const struct model *model)
 {
     uint64_t all = 0, unnamed = 0;
@@ -248,7 +254,7 @@ static bool has_much_unnamed(const struct model *model)
         const struct location *leaf = &model->locations.at[model->nodes.at[tally->node].location];
         all += tally->samples;
         if (tally->node && leaf->module == MODEL_MODULE_GENERATED &&
-            !use_at(&model->store->generated, leaf->address).name)
+            lacks_name(use_at(&model->store->generated, leaf->address)))
             unnamed += tally->samples;
     }
     return unnamed * 100 > all * WORTH_ADVICE_PERCENT;

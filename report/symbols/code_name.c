@@ -7,7 +7,8 @@ static const struct code_runtime runtimes[] = {
     {{"node", "nodejs", "libnode.so*"},
      "JavaScript functions have no names, as this V8's frames were not read; "
      "run node with --perf-basic-prof --interpreted-frames-native-stack --no-short-builtin-calls",
-     "WebAssembly and regular expressions have no names; run node with --perf-basic-prof",
+     "WebAssembly functions and regular expressions have no names of their own; run node with "
+     "--perf-basic-prof",
      false},
     {{"python3.1[2-9]*", "libpython3.1[2-9]*"},
      "Python functions are not shown, as this Python's frames were not read; run it with -X perf",

@@ -2,6 +2,7 @@
 
 #include "runtime/sigsafe/arch/arch.h"
 #include "runtime/sigsafe/kernel/clock.h"
+#include "runtime/sigsafe/kernel/copy.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/unwind/unwind.h"
 #include "runtime/wall/frame_record.h"
@@ -30,7 +31,7 @@ static void fetch(struct unwind_copy *shared, uintptr_t address)
     size_t size = WINDOW;
     if (range_holds(sleeper->stack, address, 1))
         size = MIN(size, align_up(sleeper->stack.end, MEMORY_BLOCK) - address);
-    long length = copy->has_run ? 0 : memory_copy(window, address, size);
+    long length = copy->has_run ? 0 : copy_memory(window, address, size);
     copy->is_refused |= length < 0;
     copy->has_run |= !clock_cpu(clock_of_thread(sleeper->tid), &cpu) || cpu != sleeper->cpu;
     shared->held = (struct range){address, address + (copy->has_run ? 0 : (size_t)MAX(length, 0))};

@@ -1,6 +1,8 @@
 """node, Java and Python show their own functions, in stacks that reach the root."""
 
 import json
+import os
+import platform
 import re
 import shutil
 import subprocess
@@ -32,13 +34,13 @@ def fetch():
         yield program_of
 
 
-@pytest.fixture(params=["3.12", "3.13", "3.14", "3.14t"])
+@pytest.fixture(params=["3.12", "3.13", "3.14", "3.14t", "3.15"])
 def python(request, fetch):
     package = "python-freethreading" if request.param.endswith("t") else "python"
     return fetch(package, request.param.rstrip("t"), "python3")
 
 
-@pytest.fixture(params=["installed", "14", "24"])
+@pytest.fixture(params=["installed", "14", "24", "26"])
 def any_node(request, fetch):
     is_installed = request.param == "installed"
     return harness.need("node") if is_installed else fetch("nodejs", request.param, "node")
@@ -171,12 +173,49 @@ console.log(script.cachedDataRejected, script.runInThisContext(), v8.cachedDataV
 def test_the_report_names_the_flag_for_regular_expressions(one_box):
     command = ["-e", """console.log(process.pid);
 for (const text = "ab".repeat(5e3); process.cpuUsage().user < 5e5;) /(a|b)+c/.test(text)"""]
-    record(one_box, *node(), *command)
+    _, report = record(one_box, *node(), *command)
+    assert seconds_in(report, r";JS:[^;]+\[eval\]:.*;\[regular expression\]") > 0.3
+    assert_whole(report)
     assert "run node with --perf-basic-prof" in one_box.text()
     pid = one_box.check(*node(), "--perf-basic-prof", *command, preload=True).stdout
     Path(f"/tmp/perf-{int(pid)}.map").unlink()
     assert seconds_in(one_box.report(), "RegExp") > 0.3
     assert "--perf-basic-prof" not in one_box.text()
+
+
+def test_webassembly_is_told_apart(one_box, any_node):
+    """The module's one function counts its argument down."""
+    _, report = record(one_box, any_node, "--no-turbo-inlining", "-e", """const bytes = Buffer.from(
+    "0061736d0100000001050160017f0003020100070501016600000a10010e000340200041016b22000d000b0b",
+    "hex");
+function caller() { new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports.f(1e9) }
+caller()""")
+    assert seconds_in(report, r";JS:caller .*;\[WebAssembly\]$") > 0.5 * report.weight() / 1e6
+    assert_whole(report)
+
+
+@pytest.fixture(scope="session")
+def false_v8(stage):
+    if platform.machine() != "x86_64" or len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("it needs two x86-64 CPUs")
+    subprocess.run([harness.need("cc"), "-D_GNU_SOURCE", f"-I{harness.ROOT}", "-rdynamic",
+                    "-pthread", "-o", stage / "false_v8", SOURCES / "false_v8.c"],
+                   umask=0o022, check=True)
+    return stage / "false_v8"
+
+
+@pytest.mark.parametrize("version, is_read", [("11.3", True), ("99.0", False)])
+def test_memory_may_vanish_while_it_is_read(box, false_v8, version, is_read):
+    box.check(false_v8, preload=True, env={"V8_VERSION": version}, FREQ=20000)
+    [profile] = box.output.glob("*/*.pmu")
+    assert (b"reads_frames" in profile.read_bytes()) == is_read
+
+
+@pytest.mark.parametrize("answer", ["errno", "kill"])
+def test_names_where_process_vm_readv_is_forbidden(one_box, answer):
+    one_box.check(*node(), one_box.copy(SOURCES / "chain.js"), 0.6, preload=True,
+                  under=[one_box.program("deny_perf"), f"{answer}-copies"])
+    assert seconds_in(one_box.report(), JAVASCRIPT) > 0.3
 
 
 def assert_only_sampled_names(box, stem, least):

@@ -37,11 +37,21 @@ void code_record(struct stream *stream, const struct format_code *code, const ch
     code_record_add_area(code->start + code->size);
 }
 
-bool code_record_is_new(uint64_t key)
+static uint64_t replace_recorded(uint64_t key, bool is_recorded)
 {
     key = (key + store_epoch()) * HASH_FACTOR + store_epoch();
-    return atomic_exchange_explicit(&recorded[hash_to_bits(key, RECORDED_BITS)], key,
-                                    memory_order_relaxed) != key;
+    return key ^ atomic_exchange_explicit(&recorded[hash_to_bits(key, RECORDED_BITS)],
+                                          is_recorded ? key : 0, memory_order_relaxed);
+}
+
+bool code_record_is_new(uint64_t key)
+{
+    return replace_recorded(key, true);
+}
+
+void code_record_forget(uint64_t key)
+{
+    replace_recorded(key, false);
 }
 
 void code_record_problem(struct stream *stream, const char *path, const char *rest)

@@ -13,6 +13,7 @@ void code_record(struct stream *stream, const struct format_code *code, const ch
 
 /* Says yes once for each key and profile, or again if the key has been forgotten. */
 bool code_record_is_new(uint64_t key);
+void code_record_forget(uint64_t key);
 
 /* The frame for a function that is an object of its runtime's: its address, under some bits that
  * tell it from another which takes its place. */

@@ -14,12 +14,12 @@
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/lock.h"
-#include "runtime/sigsafe/sample/thread.h"
 #include "runtime/sigsafe/store/preamble.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/text.h"
 
 THREAD_LOCAL bool jit_was_met;
+atomic_bool jit_has_file;
 
 static struct lock lock; /* over all that follows */
 static atomic_bool is_on, is_busy, is_met;
@@ -109,14 +109,29 @@ bool jit_has_jitdump(void)
     return dump.path;
 }
 
+struct naming {
+    uintptr_t frame;
+    bool is_found;
+    char name[CODE_NAME_MAX + 1];
+};
+
+static void find_name(struct peek *peek, void *argument)
+{
+    struct naming *naming = argument;
+    struct text text = text_begin(naming->name, sizeof naming->name);
+    naming->is_found =
+        v8_write_name(peek, naming->frame, &text) || python_write_name(peek, naming->frame, &text);
+}
+
 static __attribute__((noinline)) void name_function(struct stream *stream, uintptr_t frame)
 {
-    char name[CODE_NAME_MAX + 1];
-    struct text text = text_begin(name, sizeof name);
-    struct peek peek = {.is_others = !this_thread || stream != &this_thread->stream};
-    if (v8_write_name(&peek, frame, &text) || python_write_name(&peek, frame, &text))
-        code_record(stream, &(struct format_code){clock_monotonic(), frame, 1, 0}, name,
-                    strlen(name));
+    struct naming naming = {.frame = frame};
+    peek_run(0, find_name, &naming);
+    if (naming.is_found)
+        code_record(stream, &(struct format_code){clock_monotonic(), frame, 1, 0}, naming.name,
+                    strlen(naming.name));
+    else
+        code_record_forget(frame);
 }
 
 void jit_name_frame(struct stream *stream, uintptr_t frame)
@@ -144,6 +159,7 @@ void jit_follow(struct stream *stream, uint64_t time)
         search_if_due(false);
         code_file_follow(&map, stream, store_header->start_monotonic + time);
         code_file_follow(&dump, stream, store_header->start_monotonic + time);
+        jit_has_file = dump.path || map.unread_count || map.last_read;
         lock_give(&lock);
     }
     is_busy = false;

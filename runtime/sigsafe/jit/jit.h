@@ -8,6 +8,9 @@
 /* Set by the unwinder when it meets generated code; jit_follow clears it. */
 extern THREAD_LOCAL bool jit_was_met;
 
+/* Whether the runtime has been seen to write a perf map or a jitdump. */
+extern atomic_bool jit_has_file;
+
 /* For each new process, a forked one too, once it has a profile. Without it nothing is read. */
 void jit_begin(bool will_rotate);
 

@@ -20,6 +20,7 @@ enum { STATE_WIDTH = 7, STATE_COMPACT = 8, STATE_ASCII = 16 };
 enum { MOST_THREADS = 1 << 16, HINT_BITS = 10 };
 
 struct python_layout python_layout;
+THREAD_LOCAL char python_origin;
 
 static _Atomic uintptr_t hints[1 << HINT_BITS]; /* the thread that was last found for a stack */
 
@@ -76,11 +77,18 @@ static struct python_call call_of(struct peek *peek, uintptr_t thread, struct ra
     return call_by(peek, peek_word(peek, first + POINTER_CALLER), stack, room);
 }
 
-struct python_call python_first_call(struct peek *peek, struct range stack, size_t room)
+struct python_call python_own_call(struct peek *peek, struct range stack, size_t room)
+{
+    uintptr_t thread =
+        python_layout.own_thread
+            ? (uintptr_t)python_layout.own_thread()
+            : peek_word(peek, (uintptr_t)&python_origin + python_layout.own_thread_at);
+    return call_of(peek, thread, stack, room);
+}
+
+struct python_call python_others_call(struct peek *peek, struct range stack, size_t room)
 {
     static _Atomic uintptr_t after_last; /* threads are looked at in about the order of the list */
-    if (!peek->is_others)
-        return call_of(peek, (uintptr_t)python_layout.own_thread(), stack, room);
     _Atomic uintptr_t *hint = &hints[hash_to_bits(stack.end, HINT_BITS)];
     struct python_call call = call_of(peek, *hint, stack, room);
     if (call.entry)
@@ -129,7 +137,7 @@ static void add_string(struct peek *peek, uintptr_t pointer, struct text *text)
     struct letters letters = {body + (state & STATE_ASCII ? STRING_ASCII : STRING_OTHER),
                               peek_word(peek, body + STRING_LENGTH), state & STATE_WIDTH};
     if (state & STATE_COMPACT && powerof2(letters.width))
-        peek_text(peek, letters, text);
+        letters_add(peek, letters, text);
 }
 
 bool python_write_name(struct peek *peek, uintptr_t frame, struct text *name)

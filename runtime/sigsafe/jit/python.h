@@ -4,7 +4,7 @@
 #ifndef PMUSHIM_JIT_PYTHON_H
 #define PMUSHIM_JIT_PYTHON_H
 
-#include "runtime/sigsafe/jit/peek.h"
+#include "runtime/sigsafe/jit/letters.h"
 
 enum { PYTHON_CODE_HEAD = 256 }; /* a code object has its file, then its name, within this */
 
@@ -16,10 +16,13 @@ extern struct python_layout {
     size_t thread_frame;       /* where a thread has its innermost frame, or ... */
     bool is_indirect;          /* ... a pointer to that */
     unsigned string_kind;      /* the first bit of a string's kind */
+    uintptr_t own_thread_at;   /* a thread-local variable, from python_origin; or else ... */
     void *(*own_thread)(void); /* These only read a variable. */
     void *(*interpreter)(void);
     void *(*first_thread)(void *interpreter);
 } python_layout;
+
+extern THREAD_LOCAL char python_origin;
 
 /* The Python frames that one call from C has made, innermost first. */
 struct python_call {
@@ -29,8 +32,9 @@ struct python_call {
         entry; /* its entry frame; or 0 if there is no call, or it has more than room frames */
 };
 
-/* The innermost call on a stack, which is this thread's unless peek is another's. */
-struct python_call python_first_call(struct peek *peek, struct range stack, size_t room);
+/* The innermost call on this thread's stack, or on another's. */
+struct python_call python_own_call(struct peek *peek, struct range stack, size_t room);
+struct python_call python_others_call(struct peek *peek, struct range stack, size_t room);
 struct python_call python_next_call(struct peek *peek, struct python_call call, struct range stack,
                                     size_t room);
 

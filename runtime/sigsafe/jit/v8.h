@@ -3,7 +3,7 @@
 #ifndef PMUSHIM_JIT_V8_H
 #define PMUSHIM_JIT_V8_H
 
-#include "runtime/sigsafe/jit/peek.h"
+#include "runtime/sigsafe/jit/letters.h"
 
 /* What differs between versions. It is set once, before any sample, and all zero without V8. */
 extern struct v8_layout {
@@ -12,10 +12,14 @@ extern struct v8_layout {
     int32_t shared_flags;                 /* where that part has its flags */
     int32_t scope_header, scope_variable; /* words before a scope's flags; from those to its rest */
     int32_t shared_type, script_type, scope_type, first_other_type; /* strings come first */
+    uintptr_t wasm_marker, regexp_marker; /* what their frames have instead of a context, or 0 */
 } v8_layout;
 
 /* The frame that stands for a function in all its tiers, or 0 if it is none that has a script. */
 uintptr_t v8_function_frame(struct peek *peek, uintptr_t function);
+
+/* The frame that stands for all code whose frames have this marker, or 0. */
+uintptr_t v8_kind_frame(uintptr_t marker);
 
 /* Returns false if the frame no longer stands for anything. */
 bool v8_write_name(struct peek *peek, uintptr_t frame, struct text *name);

@@ -91,7 +91,7 @@ static void add_string(struct peek *peek, uintptr_t string, struct text *text)
             pending[count++] = field(peek, string, STRING_SECOND);
             pending[count++] = field(peek, string, STRING_FIRST);
         } else {
-            peek_text(peek, letters_of(peek, string), text);
+            letters_add(peek, letters_of(peek, string), text);
         }
     }
 }
@@ -125,6 +125,13 @@ static uintptr_t frame_of(struct peek *peek, uintptr_t shared)
 uintptr_t v8_function_frame(struct peek *peek, uintptr_t function)
 {
     return frame_of(peek, field(peek, function, (size_t)v8_layout.function_shared / WORD));
+}
+
+uintptr_t v8_kind_frame(uintptr_t marker)
+{
+    bool is_known =
+        marker && (marker == v8_layout.wasm_marker || marker == v8_layout.regexp_marker);
+    return is_known ? code_key(marker, 0) : 0;
 }
 
 struct scope {
@@ -172,6 +179,10 @@ static void add_place(struct peek *peek, uintptr_t script, int32_t position, str
 bool v8_write_name(struct peek *peek, uintptr_t frame, struct text *name)
 {
     uintptr_t shared = code_key_object(frame);
+    if (v8_kind_frame(shared)) {
+        text_add(name, shared == v8_layout.wasm_marker ? "[WebAssembly]" : "[regular expression]");
+        return true;
+    }
     if (!v8_layout.library || frame_of(peek, shared) != frame)
         return false;
     struct scope scope = read_scope(peek, shared_field(peek, shared, SHARED_SCOPE_BEFORE_FLAGS));

@@ -1,11 +1,8 @@
 #include "runtime/sigsafe/kernel/memory.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/uio.h>
 
-#include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/kernel/sys.h"
 
 enum { SHARE = 16 };                    /* we take at most this fraction of a limit ... */
@@ -69,22 +66,6 @@ bool memory_probe_bytes(uintptr_t address, size_t size)
 {
     uintptr_t last = address + size - 1;
     return memory_probe(address) && ((address ^ last) < MEMORY_BLOCK || memory_probe(last));
-}
-
-/* The pid is our own tid, as the main thread may be gone. */
-long memory_copy(void *buffer, uintptr_t address, size_t size)
-{
-    struct iovec to = {buffer, size}, from = {as_pointer(address), size};
-    long length = sys_call(SYS_process_vm_readv, sys_call(SYS_gettid), &to, 1, &from, 1, 0);
-    if (length != -EPERM && length != -ENOSYS)
-        return MAX(length, 0);
-    int fd = descriptor_open(
-        SYS_REQUEST(SYS_openat, AT_FDCWD, "/proc/thread-self/mem", O_RDONLY | O_CLOEXEC));
-    if (fd < 0)
-        return fd;
-    length = sys_call(SYS_pread64, fd, buffer, size, address);
-    descriptor_close(fd);
-    return MAX(length, 0);
 }
 
 bool memory_is_bad(const void *pointer, size_t size)

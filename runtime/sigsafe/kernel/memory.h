@@ -19,15 +19,12 @@ void memory_release(size_t size);
 /* Claims and maps zeroed private memory, which is never given back. Returns NULL on failure. */
 void *memory_map(size_t size);
 
-/* Asks the kernel whether an address can be read. Says no if it may not ask. */
+/* Asks the kernel whether an address can be read. Says no if it may not ask. For memory that
+ * another thread may unmap the next moment, see copy.h. */
 bool memory_probe(uintptr_t address);
 
 /* The same for a few bytes, up to MEMORY_BLOCK. */
 bool memory_probe_bytes(uintptr_t address, size_t size);
-
-/* Has the kernel copy memory that another thread may unmap meanwhile. Returns how many bytes could
- * be read, or a negative errno if it may not ask. */
-long memory_copy(void *buffer, uintptr_t address, size_t size);
 
 /* Whether the kernel says that a pointer which the host meant for it is a bad one. */
 bool memory_is_bad(const void *pointer, size_t size);

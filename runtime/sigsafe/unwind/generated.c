@@ -1,9 +1,10 @@
 #include "runtime/sigsafe/unwind/generated.h"
 
+#include <string.h>
+
 #include "runtime/sigsafe/jit/code_record.h"
 #include "runtime/sigsafe/jit/jit.h"
 #include "runtime/sigsafe/jit/v8.h"
-#include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/unwind/module.h"
 #include "runtime/sigsafe/unwind/unwind.h"
 
@@ -41,32 +42,34 @@ static const struct sign {
 /* Return addresses, above whether they are in a trampoline. Reading code takes a system call. */
 static _Atomic uint64_t known[1 << KNOWN_BITS];
 
-static const struct sign *sign_at(uintptr_t pc)
+static const struct sign *sign_at(struct peek *peek, uintptr_t pc)
 {
-    if (!memory_probe_bytes(pc, LONGEST_SIGN))
+    char code[LONGEST_SIGN];
+    if (!peek_bytes(peek, pc, code, sizeof code))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (memcmp(as_pointer(pc), signs[i].code, signs[i].size) == 0)
+        if (memcmp(code, signs[i].code, signs[i].size) == 0)
             return &signs[i];
     return NULL;
 }
 
-static bool returns_to_trampoline(uintptr_t address)
+static bool returns_to_trampoline(struct peek *peek, uintptr_t address)
 {
     _Atomic uint64_t *slot = &known[hash_to_bits(address, KNOWN_BITS)];
     uint64_t entry = atomic_load_explicit(slot, memory_order_relaxed);
     if (entry >> 1 != address) {
-        entry = address << 1 | (sign_at(address) == signs);
+        entry = address << 1 | (sign_at(peek, address) == signs);
         atomic_store_explicit(slot, entry, memory_order_relaxed);
     }
     return entry & 1;
 }
 
-static bool is_generated_return(uintptr_t address)
+static bool is_generated_return(struct peek *peek, uintptr_t address)
 {
+    uint8_t code[ARCH_CALL_SIZE];
     return code_record_is_near(address) &&
-           memory_probe_bytes(address - ARCH_CALL_SIZE, ARCH_CALL_SIZE) &&
-           arch_follows_call(as_pointer(address));
+           peek_bytes(peek, address - sizeof code, code, sizeof code) &&
+           arch_follows_call(code + sizeof code);
 }
 
 static bool return_from(struct generated_step *step, size_t slot)
@@ -79,28 +82,29 @@ static bool return_from(struct generated_step *step, size_t slot)
     return true;
 }
 
-static bool has_code(uintptr_t start, size_t size, const char *bytes)
+static bool has_code(struct generated_step *step, uintptr_t start, size_t size, const char *bytes)
 {
-    return memory_probe_bytes(start, size) &&
-           generated_has_code((struct range){start, start + size}, bytes);
+    char code[AHEAD];
+    return peek_bytes(step->peek, start, code, size) &&
+           generated_has_code((struct range){(uintptr_t)code, (uintptr_t)code + size}, bytes);
 }
 
-static bool has_left_frame(uintptr_t pc)
+static bool has_left_frame(struct generated_step *step, uintptr_t pc)
 {
-    return has_code(pc - BEHIND, BEHIND, "\x48\x8b\xe5\x5d");
+    return has_code(step, pc - BEHIND, BEHIND, "\x48\x8b\xe5\x5d");
 }
 
 /* V8 makes some checks before it builds a frame, and drops arguments after it has left one. */
-static bool is_near_an_end(uintptr_t pc)
+static bool is_near_an_end(struct generated_step *step)
 {
-    return has_code(pc, AHEAD, "\x55\x48\x89\xe5") || has_left_frame(pc);
+    return has_code(step, step->pc, AHEAD, "\x55\x48\x89\xe5") || has_left_frame(step, step->pc);
 }
 
 /* One stub of V8's builds the frame of its caller: pop %r15; push %rbp; mov %rsp,%rbp. */
 static bool step_from_frame_builder(struct generated_step *step, uintptr_t top)
 {
-    if (step->room < 2 || !is_generated_return(generated_word(step, step->sp + WORD)) ||
-        !has_code(step->pc, AHEAD, "\x41\x5f\x55\x48\x89\xe5"))
+    if (step->room < 2 || !is_generated_return(step->peek, generated_word(step, step->sp + WORD)) ||
+        !has_code(step, step->pc, AHEAD, "\x41\x5f\x55\x48\x89\xe5"))
         return false;
     step->frames[step->count++] = top - 1;
     return return_from(step, 1);
@@ -109,15 +113,15 @@ static bool step_from_frame_builder(struct generated_step *step, uintptr_t top)
 /* A runtime's built-in stubs, which lie in a module, mostly make no frame at all. */
 static bool step_interrupted(struct generated_step *step, bool is_generated)
 {
-    const struct sign *sign = is_generated ? sign_at(step->pc) : NULL;
+    const struct sign *sign = is_generated ? sign_at(step->peek, step->pc) : NULL;
     if (sign)
         return return_from(step, sign->slot);
     uintptr_t top = generated_word(step, step->sp);
     if (!is_generated)
-        return is_generated_return(top) &&
+        return is_generated_return(step->peek, top) &&
                (step_from_frame_builder(step, top) || return_from(step, 0));
-    return (is_generated_return(top) || unwind_is_return_address(top)) &&
-           is_near_an_end(step->pc) && return_from(step, 0);
+    return (is_generated_return(step->peek, top) || unwind_is_return_address(top)) &&
+           is_near_an_end(step) && return_from(step, 0);
 }
 
 bool generated_has_code(struct range code, const char *bytes)
@@ -131,8 +135,9 @@ bool generated_has_code(struct range code, const char *bytes)
 
 static uintptr_t function_at(struct generated_step *step, uintptr_t record)
 {
-    if (!(generated_word(step, record - CONTEXT_BELOW) & 1))
-        return 0;
+    uintptr_t context = generated_word(step, record - CONTEXT_BELOW);
+    if (!(context & 1))
+        return jit_has_file ? 0 : v8_kind_frame(context);
     return v8_function_frame(step->peek, generated_word(step, record - FUNCTION_BELOW));
 }
 
@@ -150,7 +155,7 @@ static void rename_frame(struct generated_step *step, size_t index, uintptr_t fu
 /* The interpreter's handlers and most other built-in code run on the frame of the function. */
 static bool step_from_builtin(struct generated_step *step)
 {
-    const struct sign *sign = ARCH_CALL_PUSHES ? sign_at(step->pc) : NULL;
+    const struct sign *sign = ARCH_CALL_PUSHES ? sign_at(step->peek, step->pc) : NULL;
     if (sign)
         return return_from(step, sign->slot);
     if (ARCH_CALL_PUSHES && step_interrupted(step, false)) {
@@ -174,8 +179,8 @@ static bool step_from_javascript(struct generated_step *step)
     bool stepped = ARCH_CALL_PUSHES && step_interrupted(step, true);
     if (!stepped && step->fp - FUNCTION_BELOW >= step->sp)
         rename_frame(step, 0, function_at(step, step->fp));
-    else if (!stepped ||
-             !(has_left_frame(pc) || has_code(pc, 1, "\xc3") || has_code(pc, 1, "\xc2")))
+    else if (!stepped || !(has_left_frame(step, pc) || has_code(step, pc, 1, "\xc3") ||
+                           has_code(step, pc, 1, "\xc2")))
         rename_frame(step, 0, function_called(step));
     else if (generated_word(step, left) == step->fp)
         rename_frame(step, 0, function_at(step, left));
@@ -193,8 +198,8 @@ static bool step_v8(struct generated_step *step, bool is_generated, uintptr_t bu
         stepped = builtin ? step_from_builtin(step) : step_from_javascript(step);
     if (is_generated && step->frames[0] != pc)
         code_record_add_area(pc);
-    else
-        jit_was_met |= is_generated;
+    jit_was_met |=
+        is_generated && (step->frames[0] == pc || v8_kind_frame(code_key_object(step->frames[0])));
     return stepped;
 }
 
@@ -212,5 +217,6 @@ bool generated_step(struct generated_step *step)
         return false;
     if (step->context)
         return step_interrupted(step, is_generated);
-    return is_generated && returns_to_trampoline(step->pc + 1) && return_from(step, signs->slot);
+    return is_generated && returns_to_trampoline(step->peek, step->pc + 1) &&
+           return_from(step, signs->slot);
 }

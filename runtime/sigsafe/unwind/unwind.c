@@ -322,9 +322,9 @@ static int end_in_python(struct walk *walk, uintptr_t *frames, size_t *depth, si
     return MARK_CUT_DEPTH;
 }
 
-size_t unwind(const struct unwind_request *request, uintptr_t *frames)
+static size_t walk_all(const struct unwind_request *request, struct peek *peek, uintptr_t *frames)
 {
-    struct walk walk = {.stack = request->stack, .copy = request->copy};
+    struct walk walk = {.stack = request->stack, .copy = request->copy, .peek = peek};
     enter_context(&walk, request->context);
     if (walk.copy) {
         walk.readable = walk.copy->held;
@@ -332,15 +332,12 @@ size_t unwind(const struct unwind_request *request, uintptr_t *frames)
     } else if (range_holds(walk.stack, walk.sp - ARCH_RED_ZONE, 1))
         walk.readable = (struct range){walk.sp - ARCH_RED_ZONE, walk.stack.end};
 
-    struct peek peek;
-    walk.peek = &peek;
-    if (v8_layout.library || python_layout.code_type)
-        peek = (struct peek){.is_others = walk.copy};
     if (python_layout.code_type)
-        walk.python = python_first_call(&peek, walk.stack, request->max_depth);
+        walk.python = (walk.copy ? python_others_call : python_own_call)(peek, walk.stack,
+                                                                         request->max_depth);
     /* A sleeper's walk may be taken up again, part of the way to the root. */
     while (walk.copy && walk.python.entry && walk.python.entry < walk.sp)
-        walk.python = python_next_call(&peek, walk.python, walk.stack, request->max_depth);
+        walk.python = python_next_call(peek, walk.python, walk.stack, request->max_depth);
 
     struct rule scratch;
     size_t depth = 0;
@@ -379,4 +376,25 @@ size_t unwind(const struct unwind_request *request, uintptr_t *frames)
         walk.copy->fp = walk.fp;
     }
     return depth;
+}
+
+struct job {
+    const struct unwind_request *request;
+    uintptr_t *frames;
+    size_t depth;
+};
+
+static void look(struct peek *peek, void *argument)
+{
+    struct job *job = argument;
+    job->depth = walk_all(job->request, peek, job->frames);
+}
+
+size_t unwind(const struct unwind_request *request, uintptr_t *frames)
+{
+    if (!v8_layout.library && !python_layout.code_type)
+        return walk_all(request, NULL, frames);
+    struct job job = {request, frames, 0};
+    peek_run(request->stack.end, look, &job);
+    return job.depth;
 }
