@@ -81,18 +81,19 @@ static size_t offset_of(const struct python_member *member, const char *name)
 static int find_own_thread(struct dl_phdr_info *module, size_t size, void *argument)
 {
     struct python_layout *layout = argument;
-    struct range code = {0}, variables = {0};
+    struct range variables = {0};
+    bool is_python = false;
     (void)size;
     for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum;
          part++) {
         uintptr_t start = module->dlpi_addr + part->p_vaddr,
                   local = (uintptr_t)module->dlpi_tls_data;
-        if (part->p_type == PT_LOAD && part->p_flags & PF_X)
-            code = (struct range){start, start + part->p_memsz};
-        else if (part->p_type == PT_TLS && local)
+        if (part->p_type == PT_LOAD)
+            is_python |= (uintptr_t)layout->own_thread - start < part->p_memsz;
+        else if (part->p_type == PT_TLS && local && local != start) /* an old musl gives start */
             variables = (struct range){align_up(local, WORD), local + part->p_memsz};
     }
-    if (!range_holds(code, (uintptr_t)layout->own_thread, 1))
+    if (!is_python)
         return 0;
     for (uintptr_t at = variables.start; range_holds(variables, at, WORD); at += WORD) {
         void *volatile *variable = as_pointer(at), *before = *variable;
