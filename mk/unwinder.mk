@@ -15,6 +15,7 @@ $(SHIM): | $(PRIVATE_NAMES:%=$(PRIVATE)/pmushim-%)
 
 $(BUILD)/private_copy: mk/private_copy.c
 	@mkdir -p $(@D)
+	$(RM) -r $(PRIVATE)
 	$(HOST_CC) $(BASE_FLAGS) $(WARNINGS) -O1 $< -o $@
 
 $(PRIVATE)/pmushim-%: $(BUILD)/private_copy

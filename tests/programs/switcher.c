@@ -1,7 +1,7 @@
-/* Usage: switcher rally|in_step
+/* Usage: switcher rally|in_step...
  * Does short pieces of work, with a context switch after each, and prints the microseconds that
- * they took. With "rally", two threads on one core take turns. With "in_step", one thread wakes at
- * a fixed point between the kernel's ticks. */
+ * those of the last part took. In a rally, two threads on one core take turns. With "in_step", one
+ * thread wakes at a fixed point between the kernel's ticks. */
 #include <sys/prctl.h>
 
 #include "tests/hosts/host.h"
@@ -56,7 +56,7 @@ static void rally(void)
 }
 
 /* Ticks come at whole multiples of their period. */
-static void in_step(void)
+static KEEP_FRAME void in_step(void)
 {
     prctl(PR_SET_TIMERSLACK, 1);
     for (int step = 0; step < STEPS; step++) {
@@ -71,7 +71,10 @@ int main(int argc, char **argv)
 {
     CHECK(argc > 1);
     spin(0.1);
-    (strcmp(argv[1], "rally") == 0 ? rally : in_step)();
+    for (char **part = argv + 1; *part; part++) {
+        worked = 0;
+        (strcmp(*part, "rally") == 0 ? rally : in_step)();
+    }
     printf("%ld\n", worked / 1000);
     return 0;
 }

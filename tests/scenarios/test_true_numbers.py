@@ -158,16 +158,22 @@ def test_work_between_frequent_switches_has_its_true_weight(box):
     assert box.report().weight("piece") == approx(work, rel=0.12)
 
 
+def test_kernel_time_that_a_user_mode_ring_misses_goes_to_no_function(user_box):
+    result = user_box.check(user_box.program("switcher"), "rally", preload=True, FREQ=997)
+    assert user_box.report().weight("piece") < 1.5 * float(result.stdout)
+
+
 def need_rings(box):
     box.check(box.program("burn"), 0.1, preload=True, OUTPUT="trial")
     if box.report("trial").processes[0]["source"] != "perf":
         pytest.skip("perf cannot sample the kernel here")
 
 
-def test_a_thread_that_wakes_in_step_with_the_tick_keeps_its_ring(root_box):
+@pytest.mark.parametrize("before", [[], ["rally"]])
+def test_a_thread_that_wakes_in_step_with_the_tick_is_sampled(root_box, before):
     need_rings(root_box)
-    result = root_box.check(root_box.program("switcher"), "in_step", preload=True)
-    assert root_box.report().weight("piece") == approx(float(result.stdout), rel=0.3)
+    result = root_box.check(root_box.program("switcher"), *before, "in_step", preload=True)
+    assert root_box.report().weight("in_step", "piece") == approx(float(result.stdout), rel=0.3)
 
 
 def test_kernel_frames_of_a_thread_that_switches_often(root_box):

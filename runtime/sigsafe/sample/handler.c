@@ -186,6 +186,7 @@ static void take_timer_sample(struct visit *visit)
     if (sampler->is_fresh && period <= plan.tick)
         weight -= period / 2;
     sampler->is_fresh = false;
+    sampler->pace.was_seen = true;
     sampler->met_tick |= !sampler->total;
     walk_stack(visit);
     store(visit, (size_t)plan.cpu, weight, NULL, 0);

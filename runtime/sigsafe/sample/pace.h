@@ -11,10 +11,15 @@
 /* All zeroes for a new thread. */
 struct pace {
     uint64_t cpu, ticked, switches; /* at the last judgement */
+    uint64_t unseen;                /* CPU time since a judgement that followed a timer's sample */
+    bool was_seen;                  /* by the timer, since the last judgement */
     bool is_hectic;
     /* A thread that wakes in step with the tick may never meet it, and so never be sampled. */
     bool meets_ticks;
 };
+
+/* Whether the calling thread has been hectic so far, if it is too young for a judgement. */
+bool pace_begins_hectic(const struct pace *pace);
 
 /* Takes the calling thread's totals. Returns false if it is too soon for a new judgement. */
 bool pace_judge(struct pace *pace, const struct format_usage *usage);

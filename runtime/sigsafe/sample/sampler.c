@@ -12,6 +12,11 @@
 /* When "cpu" is not sampled, the timer only saves the totals. */
 #define HEARTBEAT (10 * NS_PER_MS)
 
+enum {
+    SENTINEL_SWITCHES = 128,
+    MOST_UNSEEN_TICKS = 6, /* of CPU time; chance alone leaves so long a gap once in 400 */
+};
+
 struct plan plan;
 THREAD_LOCAL struct thread *this_thread;
 
@@ -82,10 +87,15 @@ int sampler_open_sized_ring(struct ring *ring, struct perf_event_attr *attr, siz
     return 0;
 }
 
+static size_t length_of(const struct ring *ring)
+{
+    return memory_page_size + ring->words * sizeof *ring->data;
+}
+
 void sampler_close_ring(struct ring *ring)
 {
     if (ring->control)
-        sys_call(SYS_munmap, ring->control, memory_page_size + ring->words * sizeof *ring->data);
+        sys_call(SYS_munmap, ring->control, length_of(ring));
     ring->control = NULL;
 }
 
@@ -169,35 +179,66 @@ static bool open_cpu_ring(struct thread *thread, bool user_only_will_do)
     return ring->control;
 }
 
-void sampler_move_to_ring(struct thread *thread)
+static void move_to_ring(struct thread *thread)
 {
+    struct sampler *sampler = &thread->sampler;
     if (descriptor_open_would_wait())
         return;
-    thread->sampler.wants_ring = false;
-    if (!open_cpu_ring(thread, plan.user_only_will_do)) {
-        thread->sampler.has_left_ring = false; /* which ends the tries */
+    bool was_hectic = thread->record->cause == CAUSE_HECTIC;
+    sampler_close_ring(&sampler->sentinel);
+    sampler->wants_ring = false;
+    if (!open_cpu_ring(thread, plan.user_only_will_do))
         return;
-    }
-    stop_timer(&thread->sampler);
-    if (thread->sampler.has_left_ring)
+    stop_timer(sampler);
+    if (was_hectic)
         thread->record->cause = CAUSE_HECTIC;
+}
+
+/* A thread that comes to wake in step with the tick gets no signal from the timer. This one, which
+ * takes no sample and needs no timer, lets it notice that. */
+static bool post_sentinel(struct sampler *sampler)
+{
+    struct perf_event_attr attr = plan.sampled[plan.cpu].attr;
+    attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+    attr.sample_period = SENTINEL_SWITCHES;
+    attr.sample_type = 0;
+    return !descriptor_open_would_wait() &&
+           sampler_open_sized_ring(&sampler->sentinel, &attr, 0) == 0;
+}
+
+void sampler_move_to_ring(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (plan.paces_cpu && pace_begins_hectic(&sampler->pace) && post_sentinel(sampler))
+        sampler->wants_ring = false;
+    else
+        move_to_ring(thread);
+}
+
+static void leave_ring(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (post_sentinel(sampler) && sampler_move_to_timer(thread))
+        sampler->wants_ring = false;
+    else
+        sampler_close_ring(&sampler->sentinel);
+    sampler->pace.unseen = 0;
 }
 
 void sampler_keep_pace(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
-    bool has_ring = sampler->rings[plan.cpu].control;
-    if ((!has_ring && !sampler->has_left_ring) ||
-        !pace_judge(&sampler->pace, &thread->record->usage))
+    struct pace *pace = &sampler->pace;
+    bool has_ring = sampler->rings[plan.cpu].control && !(thread->record->flags & THREAD_USER_ONLY);
+    if ((!has_ring && !sampler->sentinel.control) || plan.no_signals ||
+        !pace_judge(pace, &thread->record->usage))
         return;
-    if (!has_ring) {
-        sampler->wants_ring = !sampler->pace.is_hectic;
-    } else if (plan.paces_cpu && sampler->pace.is_hectic && sampler->pace.meets_ticks &&
-               sampler_move_to_timer(thread)) {
-        sampler->has_left_ring = true;
-        sampler->wants_ring = false;
+    if (!has_ring && (!pace->is_hectic || pace->unseen > MOST_UNSEEN_TICKS * plan.tick))
+        move_to_ring(thread);
+    else if (has_ring && plan.paces_cpu && pace->is_hectic && pace->meets_ticks)
+        leave_ring(thread);
+    if (sampler->sentinel.control)
         note_source(thread, SOURCE_TIMER, CAUSE_HECTIC);
-    }
 }
 
 bool sampler_move_to_timer(struct thread *thread)
@@ -243,7 +284,6 @@ void sampler_start(struct thread *thread, bool at_once)
 {
     struct sampler *sampler = &thread->sampler;
     sampler->on_spare_signal = sampler->wants_ring = sampler->covered_loss = false;
-    sampler->has_left_ring = false;
     sampler->repeats = 0;
     sampler->pace = (struct pace){0};
     sampler->accounted =
@@ -265,7 +305,7 @@ void sampler_fall_back(struct thread *thread)
 {
     sampler_stop(thread);
     thread->sampler.on_spare_signal = true;
-    thread->sampler.wants_ring = thread->sampler.has_left_ring = false;
+    thread->sampler.wants_ring = false;
     bool ticking = start_timer(thread, SIGNAL_SPARE) == CAUSE_NONE;
     if (plan.sampled_count)
         note_source(thread, ticking ? SOURCE_TIMER : SOURCE_NONE, CAUSE_SIGNAL_HELD);
@@ -274,6 +314,7 @@ void sampler_fall_back(struct thread *thread)
 void sampler_stop(struct thread *thread)
 {
     stop_timer(&thread->sampler);
+    sampler_close_ring(&thread->sampler.sentinel);
     for (size_t i = 0; i < plan.sampled_count; i++)
         sampler_close_ring(&thread->sampler.rings[i]);
 }
@@ -287,16 +328,22 @@ void sampler_resume(struct thread *thread, signal_set mask)
         sampler_start(thread, false);
 }
 
+static void cover_ring(const struct ring *ring)
+{
+    if (ring->control)
+        sys_call(SYS_mmap, ring->control, length_of(ring), PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+}
+
 void sampler_silence(struct thread *thread)
 {
     static const struct itimerspec never;
-    thread->sampler.wants_ring = thread->sampler.has_left_ring = false;
+    thread->sampler.wants_ring = false;
     if (thread->sampler.has_timer)
         sys_call(SYS_timer_settime, thread->sampler.timer, 0, &never, NULL);
     for (size_t i = 0; i < plan.sampled_count; i++)
-        if (thread->sampler.rings[i].control)
-            sys_call(SYS_mmap, thread->sampler.rings[i].control, 2 * memory_page_size,
-                     PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+        cover_ring(&thread->sampler.rings[i]);
+    cover_ring(&thread->sampler.sentinel);
 }
 
 void sampler_start_process_timer(void)

@@ -14,7 +14,7 @@ void sampler_close_ring(struct ring *ring);
  * which costs a short thread little; with at_once it goes straight to a ring. */
 void sampler_start(struct thread *thread, bool at_once);
 
-/* Moves "cpu" from the timer to a ring, or records why not. */
+/* Moves "cpu" from the timer to a ring, or records why not. A hectic thread stays. */
 void sampler_move_to_ring(struct thread *thread);
 
 /* Moves it back to the timer, while it is not worth a ring. Returns false if there is no timer. */

@@ -22,7 +22,6 @@ struct sampler {
     bool is_fresh;              /* the timer has not fired yet */
     bool met_tick;              /* its first sample came from the timer */
     bool wants_ring;            /* "cpu" is to move from the timer to a ring */
-    bool has_left_ring;         /* at some time, because the thread was hectic */
     bool covered_loss;          /* the next lost "cpu" samples are already accounted for */
     uint64_t total;             /* of the weights of its "cpu" samples */
     uint64_t earlier;           /* the CPU time that it was sampled for in earlier windows */
@@ -32,6 +31,7 @@ struct sampler {
     uint64_t last_context;
     unsigned repeats; /* of that very context */
     struct pace pace;
+    struct ring sentinel; /* open while it is on the timer for being hectic */
     struct ring rings[FORMAT_MAX_SAMPLED];
 };
 
