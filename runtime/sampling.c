@@ -9,7 +9,7 @@
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/sample/handler.h"
-#include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/sample/ring_map.h"
 #include "runtime/sigsafe/sched/wall.h"
 #include "runtime/sigsafe/signals/action.h"
 #include "runtime/sigsafe/text.h"
@@ -96,8 +96,8 @@ static enum cause try_once(const struct event *event, struct perf_event_attr *at
     struct perf_event_attr trial = *attr;
     struct ring ring = {0};
     trial.disabled = 1;
-    int error = sampler_open_ring(&ring, &trial);
-    sampler_close_ring(&ring);
+    int error = ring_open(&ring, &trial);
+    ring_close(&ring);
     return error == -ENOBUFS ? CAUSE_LOCKED_MEMORY
            : error           ? counter_cause(plan.sampled_list, event, error)
                              : CAUSE_NONE;

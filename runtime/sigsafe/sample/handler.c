@@ -4,6 +4,7 @@
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/usage.h"
 #include "runtime/sigsafe/region/book.h"
+#include "runtime/sigsafe/sample/ring_map.h"
 #include "runtime/sigsafe/sample/sampler.h"
 #include "runtime/sigsafe/sample/scope.h"
 #include "runtime/sigsafe/sample/tail.h"
@@ -217,7 +218,7 @@ static void break_echo(struct visit *visit)
     sampler->last_context = hash;
     for (size_t event = 0; sampler->repeats == ECHO_LIMIT && event < plan.sampled_count; event++) {
         if (!(plan.sampled[event].described.flags & EVENT_TIME)) {
-            sampler_close_ring(&sampler->rings[event]);
+            ring_close(&sampler->rings[event]);
             store_count_drop(DROP_THROTTLED, 1);
         }
     }

@@ -1,12 +1,8 @@
 #include "runtime/sigsafe/sample/sampler.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-
-#include "runtime/sigsafe/kernel/apart.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
-#include "runtime/sigsafe/kernel/memory.h"
+#include "runtime/sigsafe/sample/ring_map.h"
 #include "runtime/sigsafe/signals/claim.h"
 
 /* When "cpu" is not sampled, the timer only saves the totals. */
@@ -28,76 +24,6 @@ struct kernel_sigevent {
     int signal, notify, tid;
     int padding[11];
 };
-
-struct ring_request {
-    struct perf_event_attr *attr;
-    size_t size;
-    int tid;
-    long result; /* the ring's address, or a negative errno */
-};
-
-static long ask_for_signals(int fd, int tid)
-{
-    struct f_owner_ex owner = {F_OWNER_TID, tid};
-    long result = sys_call(SYS_fcntl, fd, F_SETOWN_EX, &owner);
-    if (result == 0)
-        result = sys_call(SYS_fcntl, fd, F_SETSIG, SIGNAL_TIMER);
-    return result == 0 ? sys_call(SYS_fcntl, fd, F_SETFL, O_ASYNC) : result;
-}
-
-static void open_and_map(void *argument)
-{
-    struct ring_request *request = argument;
-    int fd = descriptor_open(SYS_REQUEST(SYS_perf_event_open, request->attr,
-                                         apart_is_private ? request->tid : 0, -1, -1,
-                                         PERF_FLAG_FD_CLOEXEC));
-    request->result = fd;
-    if (fd < 0)
-        return;
-    const struct sys_request *map = SYS_REQUEST(SYS_mmap, NULL, memory_page_size + request->size,
-                                                PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    long result = request->attr->wakeup_events ? ask_for_signals(fd, request->tid) : 0;
-    if (result == 0)
-        result = sys_invoke(map);
-    /* This is how the kernel refuses more locked memory. */
-    request->result = result == -EPERM && filter_permits(map) ? -ENOBUFS : result;
-    descriptor_close(fd); /* The mapping keeps the event alive, and the host keeps its numbers. */
-}
-
-int sampler_open_ring(struct ring *ring, struct perf_event_attr *attr)
-{
-    return sampler_open_sized_ring(ring, attr, memory_page_size);
-}
-
-int sampler_open_sized_ring(struct ring *ring, struct perf_event_attr *attr, size_t size)
-{
-    struct ring_request request = {attr, size, (int)sys_call(SYS_gettid), 0};
-    /* An event that could not be mapped or closed would signal the thread for ever. */
-    if (request.tid < 0 || !filter_permits(SYS_REQUEST(SYS_close)) ||
-        !filter_permits(SYS_REQUEST(SYS_munmap)))
-        return -EPERM;
-    apart_run(open_and_map, &request);
-    if (request.result < 0)
-        return (int)request.result;
-    *ring = (struct ring){.control = as_pointer((uintptr_t)request.result),
-                          .data = as_pointer((uintptr_t)request.result + memory_page_size),
-                          .words = size / sizeof(uint64_t),
-                          .sample_type = attr->sample_type,
-                          .period = attr->sample_period};
-    return 0;
-}
-
-static size_t length_of(const struct ring *ring)
-{
-    return memory_page_size + ring->words * sizeof *ring->data;
-}
-
-void sampler_close_ring(struct ring *ring)
-{
-    if (ring->control)
-        sys_call(SYS_munmap, ring->control, length_of(ring));
-    ring->control = NULL;
-}
 
 uint64_t sampler_timer_period(void)
 {
@@ -161,7 +87,7 @@ static bool open_cpu_ring(struct thread *thread, bool user_only_will_do)
     struct perf_event_attr attr = plan.sampled[plan.cpu].attr;
     enum cause cause = plan.no_cpu_ring;
     if (cause == CAUSE_NONE) {
-        int error = sampler_open_ring(ring, &attr);
+        int error = ring_open(ring, &attr);
         cause = error ? cause_of((size_t)plan.cpu, error) : CAUSE_NONE;
         if (cause == CAUSE_PRIVILEGE || cause == CAUSE_NO_PERF || cause == CAUSE_UNSUPPORTED)
             plan.no_cpu_ring = cause;
@@ -169,7 +95,7 @@ static bool open_cpu_ring(struct thread *thread, bool user_only_will_do)
     if (user_only_will_do && (cause == CAUSE_PRIVILEGE || cause == plan.no_trap) &&
         cause != CAUSE_NONE) {
         attr.exclude_kernel = attr.exclude_hv = attr.exclude_callchain_kernel = 1;
-        int error = sampler_open_ring(ring, &attr);
+        int error = ring_open(ring, &attr);
         if (error)
             cause = cause_of((size_t)plan.cpu, error);
         else
@@ -185,7 +111,7 @@ static void move_to_ring(struct thread *thread)
     if (descriptor_open_would_wait())
         return;
     bool was_hectic = thread->record->cause == CAUSE_HECTIC;
-    sampler_close_ring(&sampler->sentinel);
+    ring_close(&sampler->sentinel);
     sampler->wants_ring = false;
     if (!open_cpu_ring(thread, plan.user_only_will_do))
         return;
@@ -202,8 +128,7 @@ static bool post_sentinel(struct sampler *sampler)
     attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
     attr.sample_period = SENTINEL_SWITCHES;
     attr.sample_type = 0;
-    return !descriptor_open_would_wait() &&
-           sampler_open_sized_ring(&sampler->sentinel, &attr, 0) == 0;
+    return !descriptor_open_would_wait() && ring_open_sized(&sampler->sentinel, &attr, 0) == 0;
 }
 
 void sampler_move_to_ring(struct thread *thread)
@@ -221,7 +146,7 @@ static void leave_ring(struct thread *thread)
     if (post_sentinel(sampler) && sampler_move_to_timer(thread))
         sampler->wants_ring = false;
     else
-        sampler_close_ring(&sampler->sentinel);
+        ring_close(&sampler->sentinel);
     sampler->pace.unseen = 0;
 }
 
@@ -245,7 +170,7 @@ bool sampler_move_to_timer(struct thread *thread)
 {
     if (start_timer(thread, SIGNAL_TIMER) != CAUSE_NONE)
         return false;
-    sampler_close_ring(&thread->sampler.rings[plan.cpu]);
+    ring_close(&thread->sampler.rings[plan.cpu]);
     thread->sampler.wants_ring = true;
     return true;
 }
@@ -272,7 +197,7 @@ static void start_others(struct thread *thread)
         if ((int)i == plan.cpu || plan.sampled[i].described.cause ||
             plan.sampled[i].described.flags & EVENT_WALL)
             continue;
-        int error = sampler_open_ring(&thread->sampler.rings[i], &plan.sampled[i].attr);
+        int error = ring_open(&thread->sampler.rings[i], &plan.sampled[i].attr);
         if (error)
             thread->record->cause = (uint8_t)cause_of(i, error);
         else if (plan.cpu == PLAN_NO_CPU && thread->record->source == SOURCE_NONE)
@@ -314,9 +239,9 @@ void sampler_fall_back(struct thread *thread)
 void sampler_stop(struct thread *thread)
 {
     stop_timer(&thread->sampler);
-    sampler_close_ring(&thread->sampler.sentinel);
+    ring_close(&thread->sampler.sentinel);
     for (size_t i = 0; i < plan.sampled_count; i++)
-        sampler_close_ring(&thread->sampler.rings[i]);
+        ring_close(&thread->sampler.rings[i]);
 }
 
 void sampler_resume(struct thread *thread, signal_set mask)
@@ -328,13 +253,6 @@ void sampler_resume(struct thread *thread, signal_set mask)
         sampler_start(thread, false);
 }
 
-static void cover_ring(const struct ring *ring)
-{
-    if (ring->control)
-        sys_call(SYS_mmap, ring->control, length_of(ring), PROT_READ | PROT_WRITE,
-                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-}
-
 void sampler_silence(struct thread *thread)
 {
     static const struct itimerspec never;
@@ -342,8 +260,8 @@ void sampler_silence(struct thread *thread)
     if (thread->sampler.has_timer)
         sys_call(SYS_timer_settime, thread->sampler.timer, 0, &never, NULL);
     for (size_t i = 0; i < plan.sampled_count; i++)
-        cover_ring(&thread->sampler.rings[i]);
-    cover_ring(&thread->sampler.sentinel);
+        ring_silence(&thread->sampler.rings[i]);
+    ring_silence(&thread->sampler.sentinel);
 }
 
 void sampler_start_process_timer(void)

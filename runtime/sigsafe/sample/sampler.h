@@ -5,11 +5,6 @@
 
 #include "runtime/sigsafe/sample/thread.h"
 
-/* Opens a sampling event on the calling thread, into a ring. Returns 0 or a negative errno. */
-int sampler_open_ring(struct ring *ring, struct perf_event_attr *attr);
-int sampler_open_sized_ring(struct ring *ring, struct perf_event_attr *attr, size_t size);
-void sampler_close_ring(struct ring *ring);
-
 /* Starts the best sources that are safe here, and records the choice. "cpu" begins on the timer,
  * which costs a short thread little; with at_once it goes straight to a ring. */
 void sampler_start(struct thread *thread, bool at_once);

@@ -2,7 +2,7 @@
 
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/memory.h"
-#include "runtime/sigsafe/sample/sampler.h"
+#include "runtime/sigsafe/sample/ring_map.h"
 #include "runtime/sigsafe/sched/sched.h"
 #include "runtime/sigsafe/store/store.h"
 
@@ -28,7 +28,7 @@ static int open_ring(struct ring *ring, size_t size)
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC,
     };
-    return sampler_open_sized_ring(ring, &attr, MAX(size, memory_page_size));
+    return ring_open_sized(ring, &attr, MAX(size, memory_page_size));
 }
 
 void switches_open(struct thread *thread)
@@ -47,7 +47,7 @@ void switches_open(struct thread *thread)
 
 void switches_close(struct thread *thread)
 {
-    sampler_close_ring(&thread->sched.switches);
+    ring_close(&thread->sched.switches);
 }
 
 static uint64_t word_of(const struct ring_record *record)
