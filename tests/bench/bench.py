@@ -19,7 +19,7 @@ from measure import (ALONE, BUILD, CLANG, LEAST, GPERFTOOLS, PERF, SHIM, SQLITE,
 
 
 def stall():
-    took = interleaved(7, floor=lambda: number(ALONE, STALL, "0.5", "floor"),
+    took = interleaved(9, floor=lambda: number(ALONE, STALL, "0.5", "floor"),
                        ours=lambda: number(SHIM, STALL, "0.5"),
                        perf=lambda: number(PERF, STALL, "0.5"),
                        gperftools=lambda: number(GPERFTOOLS, STALL, "0.5"))
@@ -36,7 +36,7 @@ def start():
 def threads():
     def cost(way, *floor):
         return lambda: number(way, THREADS, "short", "20000", *floor)
-    more = added(interleaved(9, alone=cost(ALONE), ours=cost(SHIM), perf=cost(PERF),
+    more = added(interleaved(15, alone=cost(ALONE), ours=cost(SHIM), perf=cost(PERF),
                              kept=cost(shim_with(SOURCE="perf")), floor=cost(ALONE, "floor")))
     more["with SOURCE=perf"], more["  its floor"] = more.pop("kept"), more.pop("floor")
     show("added per short thread", "µs", 1e-3, more.pop("ours"), more, 1 / 2, "perf")

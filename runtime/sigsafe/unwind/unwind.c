@@ -94,17 +94,49 @@ static uintptr_t caller_sp_of(const struct walk *walk, const struct rule *rule)
     return (rule->sp.base == ARCH_SP ? walk->sp : walk->fp) + (uintptr_t)(intptr_t)rule->sp.offset;
 }
 
-static inline int step_plain(struct walk *walk, const struct rule *rule)
+/* What a plain rule reads, below the caller's sp. */
+static size_t size_of_saved(const struct rule *rule)
 {
-    uintptr_t sp = caller_sp_of(walk, rule);
-    size_t size = (size_t) - (intptr_t)rule->lowest;
-    if (!range_holds(walk->readable, sp - size, size) && !reach(walk, sp - size, size))
-        return MARK_CUT_BAD_READ;
+    return (size_t) - (intptr_t)rule->lowest;
+}
+
+static inline int load_saved(struct walk *walk, const struct rule *rule, uintptr_t sp)
+{
     if (rule->fp.load)
         walk->fp = word_at(walk, sp + (uintptr_t)(intptr_t)rule->fp.offset);
     if (rule->aux.load)
         walk->aux = word_at(walk, sp + (uintptr_t)(intptr_t)rule->aux.offset);
     return enter_caller(walk, sp, word_at(walk, sp + (uintptr_t)(intptr_t)rule->pc.offset));
+}
+
+static int step_plain(struct walk *walk, const struct rule *rule)
+{
+    uintptr_t sp = caller_sp_of(walk, rule);
+    return reach(walk, sp - size_of_saved(rule), size_of_saved(rule)) ? load_saved(walk, rule, sp)
+                                                                      : MARK_CUT_BAD_READ;
+}
+
+/* Nearly all frames have a plain rule in the cache, and lie in what is known to be readable. This
+ * takes those with no call, on a copy of the walk that can stay in registers. */
+static inline int run_plain(struct walk *shared, uintptr_t *frames, size_t *depth, size_t max_depth)
+{
+    struct walk walk = *shared;
+    const struct rule *rule = rule_cache_recall(walk.pc);
+    size_t count = *depth;
+    int outcome = STEPPED;
+    while (rule && rule->kind == RULE_PLAIN && count < max_depth) {
+        uintptr_t pc = walk.pc, sp = caller_sp_of(&walk, rule);
+        if (!range_holds(walk.readable, sp - size_of_saved(rule), size_of_saved(rule)))
+            break;
+        frames[count++] = pc;
+        if ((outcome = load_saved(&walk, rule, sp)) != STEPPED)
+            break;
+        if (walk.pc != pc)
+            rule = rule_cache_recall(walk.pc);
+    }
+    *shared = walk;
+    *depth = count;
+    return outcome;
 }
 
 static int evaluate(struct walk *walk, struct place place, uintptr_t caller_sp, uintptr_t *value)
@@ -249,10 +281,10 @@ static bool step_in_musl(struct walk *walk, int *outcome)
 
 static inline int step(struct walk *walk, const struct rule *rule)
 {
-    if (__builtin_expect(rule->kind == RULE_PLAIN, 1))
-        return step_plain(walk, rule);
     int outcome;
     switch (rule->kind) {
+    case RULE_PLAIN:
+        return step_plain(walk, rule);
     case RULE_GENERAL:
         return step_general(walk, rule);
     case RULE_SIGNAL:
@@ -347,6 +379,9 @@ static size_t walk_all(const struct unwind_request *request, struct peek *peek, 
         outcome = step_frame_pointer(&walk);
     }
     while (outcome == STEPPED) {
+        if (!request->frame_pointers_only && !walk.python.frame &&
+            (outcome = run_plain(&walk, frames, &depth, request->max_depth)) != STEPPED)
+            break;
         if (walk.pc < MEMORY_BLOCK || walk.pc >= ADDRESS_END) {
             outcome = walk.by_frame_pointer ? MARK_CUT_NO_TABLE : MARK_CUT_BAD_READ;
         } else if (depth == request->max_depth) {
