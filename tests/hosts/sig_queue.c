@@ -15,6 +15,7 @@ static void *receiver(void *arg)
     burn_cpu(0.2);
     while (caught[SIGRTMIN] < SENT)
         CHECK(cpu_now() < 20);
+    burn_cpu(0.06); /* for the kernel's part of that, which a ring in user mode does not see */
     return NULL;
 }
 
