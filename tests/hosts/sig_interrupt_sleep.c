@@ -29,14 +29,26 @@ static int is_asleep(int stat_file)
     return strrchr(text, ')')[2] == 'S';
 }
 
+/* A profiler may wait for a lock of its own on the way to the read. */
+static int is_in_read(int stat_file, int place_file)
+{
+    char place[128] = "";
+    if (!is_asleep(stat_file))
+        return 0;
+    return (pread(place_file, place, sizeof place - 1, 0) < 0 || !strstr(place, "futex")) &&
+           is_asleep(stat_file);
+}
+
 /* One signal for each round, once the parent has announced it and gone to sleep. */
 static void wake_parent(pid_t parent, const volatile int *round)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/stat", parent);
     int stat_file = open(path, O_RDONLY);
+    snprintf(path, sizeof path, "/proc/%d/wchan", parent);
+    int place_file = open(path, O_RDONLY);
     for (int sent = 0; sent < ROUNDS; sent++) {
-        while (*round == sent || !is_asleep(stat_file))
+        while (*round == sent || !is_in_read(stat_file, place_file))
             usleep(20);
         CHECK(kill(parent, SIGALRM) == 0);
     }
