@@ -84,7 +84,7 @@ static char *lasting_name(const struct function *function, const struct module *
     if (function->kind == FUNCTION_NAMED && matching != MATCH_MODULE)
         return memory_printf("%.*s", (int)length_without_clone(function->name), function->name);
     if (matching == MATCH_ADDRESSES)
-        return memory_printf("%s", function->name);
+        return memory_text(function->name);
     return memory_printf("[%s code in %s]", matching == MATCH_MODULE ? "all" : "unnamed",
                          module->flags & MODULE_MAIN ? "the program" : module->name);
 }

@@ -5,7 +5,6 @@ Usage: bench.py BUILD [ROW...]
 
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -14,8 +13,8 @@ import commands
 import in_the_host
 import whole_runs
 from measure import (ALONE, BUILD, CLANG, LEAST, GPERFTOOLS, PERF, SHIM, SQLITE, STALL, THREADS,
-                     TOOL, added, coverage, elapsed, fresh, in_each_way, interleaved, less, number,
-                     run, shim_with, show, time_and_peak)
+                     TOOL, added, coverage, elapsed, fresh, in_each_way, interleaved, less,
+                     made_up, number, run, shim_with, show, time_and_peak)
 
 
 def stall():
@@ -83,13 +82,9 @@ def big_report():
     def cost(name):
         return time_and_peak(ALONE, TOOL, "report", name)
 
-    library = run(ALONE, "g++", "-print-file-name=libstdc++.so").stdout.strip()
     for shape, nodes_a_sample in ("few nodes", 0.02), ("many nodes", 0.6):
         for name, samples in ("small.pmu", 10**6), ("large.pmu", 10**7):
-            with open(name, "wb") as file:
-                sizes = [str(samples), str(int(samples * nodes_a_sample))]
-                subprocess.run([BUILD / "tests/bench/made_up", *sizes, library], stdout=file,
-                               check=True)
+            made_up(nodes_a_sample)(name, samples)
         took = interleaved(5, small=lambda: cost("small.pmu"), large=lambda: cost("large.pmu"))
         for i, (unit, scale, target) in enumerate([("s", 1, 2), ("MB", 1e-6, 500)]):
             show(f"report of 10 million made-up samples, {shape}", unit, scale,

@@ -4,10 +4,9 @@ import resource
 import statistics
 import subprocess
 import time
-from pathlib import Path
 
-from measure import (ALONE, BUILD, PERF, SQLITE, THREADS, TOOL, added, environment_of, fresh,
-                     interleaved, run, shim_with, show, spread, time_and_peak)
+from measure import (ALONE, PERF, SQLITE, THREADS, TOOL, added, environment_of, fresh, interleaved,
+                     made_up, make_words, run, shim_with, show, spread, time_and_peak)
 
 # Our words, and perf's for the same job. Only ours show inlined functions in stacks: perf takes
 # minutes for those. Tools that make perf's flame graphs and exports begin with `perf script`.
@@ -39,11 +38,6 @@ def commands():
         print(f"  {ours:32}{seconds * 1e3:6.0f}{peak / 1e6:6.0f}", spread(ratios) if ratios else "")
 
 
-def make_words(count):
-    Path("Makefile").write_text(f"all: $(shell seq {count})\n$(shell seq {count}):\n\t@true\n")
-    return ["make", "-j2"]
-
-
 def launchers():
     for title, command in ("true", ["true"]), ("make -j2 of 1,000 processes", make_words(1000)):
         for verb, theirs in ("stat", (["perf", "stat", "--"], {})), ("record", PERF):
@@ -71,15 +65,6 @@ def top_updates():
         finally:
             host.kill()
     show("CPU time of an update of top, 1,000 threads under wall", "ms", 1e3, each, {})
-
-
-def made_up(nodes_a_sample):
-    def make(path, samples):
-        library = run(ALONE, "g++", "-print-file-name=libstdc++.so").stdout.strip()
-        with open(path, "wb") as file:
-            subprocess.run([BUILD / "tests/bench/made_up", str(samples),
-                            str(int(samples * nodes_a_sample)), library], stdout=file, check=True)
-    return make
 
 
 def recorded(words_for):

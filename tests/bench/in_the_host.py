@@ -4,8 +4,8 @@ import statistics
 import time
 
 from measure import (ALONE, BUILD, CLANG, GPERFTOOLS, PERF, ROOT, SHIM, STALL, THREADS, added,
-                     elapsed, fresh, in_each_way, interleaved, number, run, shim_with, show, spread,
-                     time_and_peak)
+                     elapsed, fresh, in_each_way, interleaved, launched, number, run, shim_with,
+                     show, spread, time_and_peak)
 
 ACTIONS = BUILD / "tests/bench/actions"
 SETTINGS = [{}, {"SOURCE": "timer"}, {"FREQ": "10000"}, {"CALL_GRAPH": "fp"}, {"SAMPLE": "none"},
@@ -32,11 +32,6 @@ def actions():
         took = in_each_way(3, {"alone": ALONE, "ours": SHIM, "perf": PERF},
                            lambda way: number(way, ACTIONS, name))
         line(name, in_us(took["alone"]), *map(in_us, added(took).values()))
-
-
-def launched(words, way):
-    """The way's variables reach only the command, and not the launcher that these words are."""
-    return [*words, "env", *(f"{name}={value}" for name, value in way[1].items())], {}
 
 
 def setting_line(label, alone, ours, has_stall):

@@ -32,6 +32,11 @@ def shim_with(**settings):
     return [], SHIM[1] | {f"PMUSHIM_{name}": value for name, value in settings.items()}
 
 
+def launched(words, way):
+    """The way's variables reach only the command, and not the launcher that these words are."""
+    return [*words, "env", *(f"{name}={value}" for name, value in way[1].items())], {}
+
+
 def environment_of(way):
     return {"PATH": "/usr/bin:/bin", "HOME": Path.cwd()} | way[1]
 
@@ -99,6 +104,21 @@ def show(title, unit, scale, ours, others, target=None, against=None):
         verdict = "met" if statistics.median(ratios) <= target else "MISSED"
         label = f"ratio to {against}: {spread(ratios)}; " if against else ""
         print(f"  {label}target {target:.3g}: {verdict}")
+
+
+def make_words(count):
+    """Writes a Makefile that runs `true` so many times, and returns the command."""
+    Path("Makefile").write_text(f"all: $(shell seq {count})\n$(shell seq {count}):\n\t@true\n")
+    return ["make", "-j2"]
+
+
+def made_up(nodes_a_sample):
+    def make(path, samples):
+        library = run(ALONE, "g++", "-print-file-name=libstdc++.so").stdout.strip()
+        with open(path, "wb") as file:
+            subprocess.run([BUILD / "tests/bench/made_up", str(samples),
+                            str(int(samples * nodes_a_sample)), library], stdout=file, check=True)
+    return make
 
 
 def fresh():

@@ -1,6 +1,6 @@
-/* Usage: threads short COUNT [floor]  prints the nanoseconds that it takes to start and join a
- * thread threads live COUNT SECS      prints its resident bytes, while threads that have computed
- * wait threads idle COUNT SECS      prints the share of a core that it uses while such threads wait
+/* Usage: threads short COUNT [floor]  prints the nanoseconds to start and join a thread
+ *        threads live COUNT SECS      prints its resident bytes, once its threads have computed
+ *        threads idle COUNT SECS      prints the share of a core that it uses while they wait
  *        threads wander 1 SECS        prints its resident bytes, after computing on ever new stacks
  */
 #include "tests/bench/clock.h"

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from measure import (ALONE, LEAST, GPERFTOOLS, ONE_CORE, PERF, SHIM, THREADS, environment_of, fresh,
-                     in_each_way, run, shim_with, show)
+                     in_each_way, launched, make_words, run, shim_with, show)
 
 WAYS = {"alone": ALONE, "ours": SHIM, "  SOURCE=timer": shim_with(SOURCE="timer"),
         "  SAMPLE=cpu,wall": shim_with(SAMPLE="cpu,wall"), "perf": PERF, "gperftools": GPERFTOOLS,
@@ -33,10 +33,8 @@ def compare(title, rounds, measure):
 
 def timed(way, *command, cpus=None):
     script = 'start=$EPOCHREALTIME; "$@" >/dev/null; echo $start $EPOCHREALTIME'
-    before, variables = way
-    start, end = run((before, {}), "bash", "-c", script, "-", "env",
-                     *(f"{name}={value}" for name, value in variables.items()), *command, cpus=cpus
-                     ).stdout.split()
+    shell = launched([*way[0], "bash", "-c", script, "-"], way)
+    start, end = run(shell, *command, cpus=cpus).stdout.split()
     return float(end) - float(start)
 
 
@@ -77,8 +75,8 @@ def redis():
 
 
 def build():
-    Path("Makefile").write_text("all: $(shell seq 1000)\n$(shell seq 1000):\n\t@true\n")
-    compare("make -j2 of 1,000 short processes", 5, lambda way: timed(way, "make", "-j2"))
+    command = make_words(1000)
+    compare("make -j2 of 1,000 short processes", 5, lambda way: timed(way, *command))
 
 
 def many_threads():
