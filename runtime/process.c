@@ -50,7 +50,7 @@ static void begin_profile(uint32_t flags)
 {
     uint64_t now = clock_realtime();
     place_prepare_profile(flags & PROCESS_FORKED, now);
-    store_begin(flags);
+    store_begin(now, flags);
     rotation_plan(settings.rotate_ns, now);
     scope_begin();
     description_store(&settings);

@@ -224,9 +224,12 @@ static void steady(void)
 {
     long calls = 0;
     touch(1);
-    PMUSHIM_SCOPE("around");
+    double start = wall_now();
+    pmushim_begin("around");
     for (double end = wall_now() + (double)number / 1e3; wall_now() < end; calls++)
         touch_in("step", 1, PAGES);
+    pmushim_end("around");
+    tell("around", (wall_now() - start) * 1e9);
     tell("calls", (double)calls);
 }
 

@@ -40,6 +40,12 @@ def need(program):
     return shutil.which(program, path=PATH) or pytest.skip(f"no {program}; see `make setup-full`")
 
 
+def slow_folders(seconds):
+    """Words to put before a command, so that each folder takes this long to make."""
+    return [need("strace"), "-fo/dev/null", "-etrace=mkdirat",
+            f"-einject=mkdirat:delay_enter={seconds}s"]
+
+
 @contextlib.contextmanager
 def public_folder():
     with tempfile.TemporaryDirectory(prefix="pmushim-test-") as name:

@@ -7,7 +7,7 @@ import re
 import pytest
 from pytest import approx
 
-from harness import need
+from harness import need, slow_folders
 from views import browse, export
 
 PAGES = 50
@@ -16,8 +16,8 @@ BY_PERF = dict(EVENTS="page-faults", SAMPLE="none")  # perf would count the samp
 
 
 class Run:
-    def __init__(self, box, *case, status=0, **settings):
-        result = box.profile(box.program("regions"), *case, **settings)
+    def __init__(self, box, *case, status=0, under=(), **settings):
+        result = box.profile(*under, box.program("regions"), *case, **settings)
         if result.status == 77:
             pytest.skip(result.stderr)
         assert (result.status, result.stderr) == (status, "")
@@ -169,8 +169,15 @@ def test_rotation_loses_and_repeats_nothing(one_box):
     assert len(list(one_box.output.glob("*/*/*.pmu"))) > 1
     assert run.calls == {"around": 1, "around/step": run.told["calls"]}
     assert faults(run.regions["around/step"]) == about(run.told["calls"] * PAGES)
-    assert 1.3e9 <= run.regions["around"]["elapsed_ns"] <= run.report.json["elapsed_ns"]
+    assert 1.3e9 <= run.regions["around"]["elapsed_ns"] <= run.told["around"] <= \
+        run.report.json["elapsed_ns"]
     assert not run.regions["around"]["open"] and len(run.regions["around"]["threads"]) == 1
+
+
+def test_the_time_of_a_rotation_counts_once(one_box):
+    run = Run(one_box, "steady", 1300, ROTATE="1s", SAMPLE="none", PROGRAMS="regions",
+              under=slow_folders(0.05))
+    assert 1.3e9 <= run.regions["around"]["elapsed_ns"] <= run.told["around"]
 
 
 def test_signal_handlers_may_call_and_jump(one_box):

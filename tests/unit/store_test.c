@@ -10,6 +10,7 @@
 
 #include "report/reader/profile.h"
 #include "runtime/host.h"
+#include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/store/ledger.h"
 #include "runtime/sigsafe/store/stack_tree.h"
 #include "runtime/sigsafe/store/store.h"
@@ -52,7 +53,7 @@ static unsigned write_samples(uint64_t cap)
     store_after_fork();
     ledger_join(-1, cap);
     assert_true(store_prepare(fd, path));
-    store_begin(0);
+    store_begin(clock_realtime(), 0);
     close(fd);
     unsigned number = 0;
     for (; number < SAMPLES; number++) {

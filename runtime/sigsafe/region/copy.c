@@ -59,7 +59,8 @@ static uint64_t *stored_word(struct format_region_totals *record, size_t index)
     return words[(index - METER_CELLS) % METER_CELL_WORDS];
 }
 
-/* A gain is negative where the last copy came between a region's last reading and its closing. */
+/* A gain is negative where the last copy went past the thread's own last reading. What an earlier
+ * window has of that cannot be taken back, so it is set against later gains. */
 static void take_gains(const struct book *book, struct entry *entry,
                        struct format_region_totals *record)
 {
@@ -69,7 +70,8 @@ static void take_gains(const struct book *book, struct entry *entry,
         uint64_t total = total_of(book, entry, i);
         if (record) {
             uint64_t *stored = stored_word(record, i);
-            *stored = (uint64_t)MAX((int64_t)(*stored + total - copied[i]), 0);
+            total = MAX(total, minus_or_zero(copied[i], *stored));
+            *stored += total - copied[i];
         }
         copied[i] = total;
     }
@@ -94,12 +96,12 @@ static void store_state(const struct meter *meter, struct format_region_totals *
 static void copy_entry(struct thread *thread, struct entry *entry, bool is_paused)
 {
     const struct book *book = thread->book;
-    uint64_t time = entry->words[METER_TIME];
-    bool is_same =
-        time == entry->words[book->meter.count + METER_TIME] && entry->calls == entry->copied_calls;
+    uint64_t time = entry->words[METER_TIME], copied = entry->words[book->meter.count + METER_TIME];
+    bool has_gained = time > copied || entry->calls != entry->copied_calls;
+    bool is_same = !has_gained && time == copied;
     /* The innermost one may be about to take its first reading. */
     bool is_open = entry_word_is_open(time) || entry == book_inner(book);
-    if (!is_same && !is_paused && !has_record(entry))
+    if (has_gained && !is_paused && !has_record(entry))
         add_record(thread, entry);
     struct format_region_totals *record = has_record(entry) ? entry->record : NULL;
     if (record && (!is_same || record->flags & REGION_OPEN))

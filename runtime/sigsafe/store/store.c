@@ -171,7 +171,7 @@ static void start(struct format_header *header)
     header->version = FORMAT_VERSION;
     header->used = header->header_size = sizeof *header;
     uint64_t now = clock_realtime();
-    uint64_t early = header->start_realtime ? minus_or_zero(now, header->start_realtime) : 0;
+    uint64_t early = minus_or_zero(now, header->start_realtime);
     header->start_realtime = now - early;
     header->start_monotonic = clock_monotonic() - early;
     header->updated = early;
@@ -191,10 +191,11 @@ static void start(struct format_header *header)
     prepared.refusal = DROP_UNREACHABLE;
 }
 
-void store_begin(uint32_t flags)
+void store_begin(uint64_t start_time, uint32_t flags)
 {
     long parent = sys_call(SYS_getppid);
-    start(&(struct format_header){.pid = (uint32_t)identity_pid(),
+    start(&(struct format_header){.start_realtime = start_time,
+                                  .pid = (uint32_t)identity_pid(),
                                   .parent_pid = (uint32_t)MAX(parent, 0),
                                   .flags = flags,
                                   .image = sys_random()});

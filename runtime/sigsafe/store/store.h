@@ -13,8 +13,9 @@ extern struct format_header *store_header;
  */
 bool store_prepare(int fd, const char *path);
 
-/* Starts an image's profile, in the prepared file or else with none. */
-void store_begin(uint32_t flags);
+/* Starts an image's profile, in the prepared file or else with none. start, on CLOCK_REALTIME, is
+ * the time that chose the file's window, so that no later window begins before it. */
+void store_begin(uint64_t start, uint32_t flags);
 
 /* The same for a later window, which began at start. Nobody may be writing to a stream. The last
  * file stays mapped until the next call, for a thread that has only just read store_header. */
