@@ -8,7 +8,7 @@ bench: all $(BENCH_PROGRAMS) $(BUILD)/tests/bench/least.so $(BUILD)/tests/progra
 
 $(BUILD)/tests/bench/least.so: tests/bench/least.c
 	@mkdir -p $(@D)
-	$(CC) $(PROGRAM_FLAGS) -O2 -shared -fPIC -fvisibility=hidden $< -o $@
+	$(CC) -std=gnu23 $(PROGRAM_FLAGS) -O2 -shared -fPIC -fvisibility=hidden $< -o $@
 
 $(addprefix $(BUILD)/tests/bench/,stall threads actions): tests/bench/clock.h
 

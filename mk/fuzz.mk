@@ -1,6 +1,6 @@
 # Runs each tests/fuzz/NAME_fuzz.c under libFuzzer, AddressSanitizer and UndefinedBehaviorSanitizer.
 
-FUZZ_CC ?= clang
+FUZZ_CC ?= clang-22
 FUZZ_SEED ?= 1
 FUZZ_RUNS ?= 200000
 FUZZ_SECONDS ?= 20
@@ -8,7 +8,7 @@ FUZZ_SECONDS ?= 20
 FUZZ_MAINS := $(wildcard tests/fuzz/*_fuzz.c)
 FUZZ_NAMES := $(FUZZ_MAINS:tests/fuzz/%_fuzz.c=%)
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
-FUZZ_MAKE = $(SUBMAKE) -s -Otarget BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(FUZZ_CFLAGS)'
+FUZZ_MAKE = $(SUBMAKE) -s -Otarget BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) GCC_FLAGS= CFLAGS='$(FUZZ_CFLAGS)'
 
 .PHONY: fuzz $(FUZZ_NAMES:%=fuzz-%) $(FUZZ_NAMES:%=run-fuzzer-%)
 fuzz:

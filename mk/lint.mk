@@ -1,7 +1,7 @@
 # Static checks. Those that are slow leave a stamp for each file, so a second run is quick.
 
-CLANG_FORMAT ?= clang-format
-CLANG_TIDY ?= clang-tidy
+CLANG_FORMAT ?= clang-format-22
+CLANG_TIDY ?= clang-tidy-22
 NM ?= nm
 
 project_files = $(sort $(shell find $(wildcard include config runtime preload report tests mk .ci) \

@@ -6,8 +6,8 @@ OLD := $(DIST)/build
 # musl-gcc sees only musl's headers and libraries; this folder has the rest. musl runs a library
 # that was built for glibc if it has each function, as it has for these.
 MUSL_EXTRAS := $(abspath $(MUSL)/extras)
-# It also leaves out two options that the compiler of a musl system passes.
-MUSL_CC := musl-gcc -Wl,--build-id,--eh-frame-hdr -isystem $(MUSL_EXTRAS)/include -B$(MUSL_EXTRAS)/lib
+# It also leaves out an option that the compiler of a musl system passes.
+MUSL_CC := env REALGCC=$(CC) musl-gcc -Wl,--eh-frame-hdr -isystem $(MUSL_EXTRAS)/include -B$(MUSL_EXTRAS)/lib
 
 # The programs that cannot be built for each, with the reasons, which the tests give as skips.
 lacking = $(shell sed -n 's/^$(1) \+\([a-z0-9_]*\) .*/\1/p' tests/port/lacking.txt)
@@ -40,5 +40,5 @@ musl-programs: dist
 	cd $(TOOLCHAIN) && cp -rpu sysroot/usr/include/linux sysroot/usr/include/asm* include/ini.h \
 		include/perfmon include/libunwind*.h $(MUSL_EXTRAS)/include
 	cd $(TOOLCHAIN)/lib && cp -Lpu libinih.a libunwind-x86_64.so.8 $(MUSL_EXTRAS)/lib
-	+$(MAKE) BUILD=$(MUSL) WERROR=1 CC='$(MUSL_CC)' \
+	+$(MAKE) BUILD=$(MUSL) WERROR=1 HOST_CC='$(CC)' CC='$(MUSL_CC)' \
 		$(MUSL)/libpmushim.so $(call built_for,musl,$(MUSL))

@@ -13,8 +13,6 @@ fi
 
 missing=
 for package in $packages; do
-    # Other builds of Node.js bring their own npm, and conflict with Debian's.
-    if [ "$package" = npm ] && command -v npm >/dev/null; then continue; fi
     dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
         missing="$missing $package"
 done

@@ -18,7 +18,7 @@ PROGRAM_FLAGS := -D_GNU_SOURCE -DBURN_SCALE=$(BURN) -I. -pthread \
 
 # From archives, a test takes only the parts that it calls.
 TEST_ARCHIVES := $(addprefix $(BUILD)/,libsupport.a libreport.a libruntime.a libconfig.a)
-TEST_LIBS = -Wl,--gc-sections $(TEST_ARCHIVES) $(TOOL_LIBS) $(SHIM_LIBS) -lcmocka
+TEST_LIBS = $(LINK_FLAGS) $(TEST_ARCHIVES) $(TOOL_LIBS) $(SHIM_LIBS) -lcmocka
 
 $(BUILD)/libsupport.a: $(UNIT_SUPPORT)
 $(BUILD)/libreport.a: $(filter-out %/report/main.o,$(REPORT_OBJECTS))
@@ -33,11 +33,11 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_ARCHIVES)
 
 $(BUILD)/tests/%: tests/%.c $(wildcard tests/hosts/*.h)
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 $(PROGRAM_FLAGS) -O2 -g $< -ldl -lm -lrt -o $@
+	$(CC) -std=gnu23 $(PROGRAM_FLAGS) -O2 -g $< -ldl -lm -lrt -o $@
 
 $(BUILD)/tests/%: tests/%.cc $(wildcard tests/hosts/*.h)
 	@mkdir -p $(@D)
-	$(CXX) $(PROGRAM_FLAGS) $(CXXFLAGS) $< -o $@
+	$(CXX) -std=gnu++23 $(PROGRAM_FLAGS) $(CXXFLAGS) $< -o $@
 
 PYTEST = PMUSHIM_TEST_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -n $(JOBS) $(PYTEST_FLAGS)
 

@@ -1,7 +1,7 @@
 # Copies libunwind under a name of the shim's own. Loaded under its usual name, it would stand in
 # for any other version that the host brings later.
 
-HOST_CC ?= cc
+HOST_CC ?= $(CC)
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 PRIVATE := $(BUILD)/pmushim-lib
@@ -13,7 +13,7 @@ UNNEEDED := libunwind.so.8 '_U*_setcontext' liblzma.so.5 'lzma_*' ld-linux-x86-6
 
 $(SHIM): | $(PRIVATE_NAMES:%=$(PRIVATE)/pmushim-%)
 
-$(BUILD)/private_copy: mk/private_copy.c
+$(BUILD)/private_copy: mk/private_copy.c | $(BUILD)/compiler.ok
 	@mkdir -p $(@D)
 	$(RM) -r $(PRIVATE)
 	$(HOST_CC) $(BASE_FLAGS) $(WARNINGS) -O1 $< -o $@

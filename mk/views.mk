@@ -9,7 +9,7 @@ $(BUILD)/%.pb-c.c $(BUILD)/%.pb-c.h: %.proto
 	$(PROTOC_C) --c_out=$(BUILD) $<
 
 $(BUILD)/%.pb-c.o: $(BUILD)/%.pb-c.c
-	$(CC) $(BASE_FLAGS) $(CODE_FLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+	$(CC) $(BASE_FLAGS) $(CODE_FLAGS) $(GCC_FLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
 .SECONDARY: $(PROTO_STEMS:=.c)
 $(filter $(BUILD)/obj/report/render/export/%,$(REPORT_OBJECTS)): $(PROTO_STEMS:=.h)
@@ -26,8 +26,7 @@ $(BUILD)/page.js: $(WEB_MODULES)
 	@mkdir -p $(@D)
 	sed -e '/^import .*;$$/d' -e 's/^export //' $^ >$@
 
-$(BUILD)/obj/report/render/html/assets.o: $(BUILD)/page.js $(WEB)/page.html $(WEB)/style.css
-$(BUILD)/obj/report/render/html/assets.o: BASE_FLAGS += -DJOINED_SCRIPT='"$(BUILD)/page.js"'
+$(BUILD)/obj/report/render/html/document.o: $(BUILD)/page.js
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error

@@ -15,8 +15,8 @@ static callback *_Atomic targets[32];
 #define DEFINE(row, column)                                                                        \
     static void relay_##row##column(union sigval value)                                            \
     {                                                                                              \
-        threads_adopt(targets[(row)*8 + (column)]);                                                \
-        targets[(row)*8 + (column)](value);                                                        \
+        threads_adopt(targets[(row) * 8 + (column)]);                                              \
+        targets[(row) * 8 + (column)](value);                                                      \
     }
 ALL(DEFINE)
 

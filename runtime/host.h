@@ -19,7 +19,7 @@ struct host {
     char folder[PATH_MAX]; /* in which it started */
 };
 
-#define HOST_KERNEL(major, minor) ((major)*1000U + (minor))
+#define HOST_KERNEL(major, minor) ((major) * 1000U + (minor))
 
 extern struct host host;
 

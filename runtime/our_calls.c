@@ -15,10 +15,7 @@
 #include "runtime/sigsafe/kernel/filter.h"
 
 #define BAD (-1L)
-#define ANY(number)                                                                                \
-    {                                                                                              \
-        {number, {BAD, BAD, BAD, BAD, BAD, BAD}}, 0, 0                                             \
-    }
+#define ANY(number) {{number, {BAD, BAD, BAD, BAD, BAD, BAD}}, 0, 0}
 
 /* Each has our real flags, and a bad descriptor, pointer or size that makes it do nothing. If it is
  * forbidden, so is every call of that number that agrees with it in these bits of this argument. */

@@ -13,7 +13,7 @@ struct builder {
     struct thread_sums {
         struct format_sched stored;
         uint64_t longest;
-    } * threads;
+    } *threads;
 };
 
 static uint64_t less(uint64_t value, uint64_t part)

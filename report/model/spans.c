@@ -15,7 +15,7 @@ struct cutter {
     struct open_span {
         struct thread_span span;
         bool is_begun, is_known;
-    } * open; /* for each thread */
+    } *open; /* for each thread */
 };
 
 static void finish(const struct cutter *cutter, const struct open_span *open, uint64_t until)

@@ -14,7 +14,7 @@ BUILD = Path(sys.argv[1]).resolve()
 TOOL = BUILD / "pmushim"
 STALL, THREADS = BUILD / "tests/bench/stall", BUILD / "tests/bench/threads"
 SQLITE = ["sqlite3", ":memory:", f".read {ROOT}/mk/demo.sql"]
-CLANG = ["clang++", "-O2", "-c", ROOT / "tests/bench/compile.cc", "-o", "compiled.o"]
+CLANG = ["clang++-22", "-O2", "-c", ROOT / "tests/bench/compile.cc", "-o", "compiled.o"]
 
 # Each way to run a command: the words before it, and its variables.
 ALONE = [], {}
@@ -114,7 +114,7 @@ def make_words(count):
 
 def made_up(nodes_a_sample):
     def make(path, samples):
-        library = run(ALONE, "g++", "-print-file-name=libstdc++.so").stdout.strip()
+        library = run(ALONE, shutil.which("g++"), "-print-file-name=libstdc++.so").stdout.strip()
         with open(path, "wb") as file:
             subprocess.run([BUILD / "tests/bench/made_up", str(samples),
                             str(int(samples * nodes_a_sample)), library], stdout=file, check=True)

@@ -73,8 +73,7 @@ static inline __attribute__((always_inline)) void spin(double cpu_seconds)
 #ifdef __cplusplus
 extern "C"
 #endif
-    KEEP_FRAME void
-    burn_cpu(double cpu_seconds)
+    KEEP_FRAME void burn_cpu(double cpu_seconds)
 {
     spin(cpu_seconds * BURN_SCALE);
 }

@@ -310,7 +310,7 @@ int main(int argc, char **argv)
 {
 #define CASE(function)                                                                             \
     {                                                                                              \
-#function, function                                                                        \
+        #function, function                                                                        \
     }
     static const struct {
         const char *name;

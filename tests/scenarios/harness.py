@@ -21,7 +21,9 @@ BUILD = Path(os.environ.get("PMUSHIM_TEST_BUILD", ROOT / "build"))
 MODES = ("root", "user", "denied")
 IS_ROOT = os.geteuid() == 0
 NOBODY = 65534
-PATH = "/usr/bin:/bin:/usr/sbin:/sbin"  # Debian's programs, not the developer's own
+# The developer's GCC and Node.js, which are newer than Debian's; otherwise Debian's programs.
+PATH = ":".join([*(os.path.dirname(path) for path in map(shutil.which, ["gcc", "node"]) if path),
+                 "/usr/bin:/bin:/usr/sbin:/sbin"])
 TIMEOUT = 120  # only ends a hang; no test depends on speed
 
 

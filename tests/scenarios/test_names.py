@@ -46,7 +46,7 @@ SPLIT = "objcopy --only-keep-debug app app.debug; strip app"
     ("gcc", "-gdwarf-4 -gz -no-pie", ""),
     ("gcc", "-g -gsplit-dwarf", ""),
     ("gcc", "-g -flto", ""),
-    ("clang", "-g", ""),
+    ("clang-22", "-g", ""),
     ("gcc", "-g", f"{SPLIT}; objcopy --add-gnu-debuglink=app.debug app"),
     ("gcc", "-g -Wl,--build-id=none",
      f"{SPLIT}; objcopy --add-gnu-debuglink=app.debug app; mkdir .debug; mv app.debug .debug"),

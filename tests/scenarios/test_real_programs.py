@@ -90,7 +90,7 @@ def test_cxx_that_throws(box, build, allocator, first):
     assert share(report, "work::hot") > 0.9 and share(report, "__cxa_throw") > 0.05
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("compiler", ["g++", "clang++-22"])
 def test_address_sanitizer(box, build, compiler):
     program = build(f"asan-{compiler}", f"{compiler} -O1 -pthread -fsanitize=address",
                     "allocate.cc")

@@ -24,13 +24,13 @@ def calls(box):
 
 @pytest.mark.parametrize("words", [
     ["gcc", "-std=c89", "-fno-pie", "-no-pie"],
-    ["g++", "-std=c++20", *STRICT_CXX, "-fvisibility=hidden"],
+    ["g++", "-std=c++23", *STRICT_CXX, "-fvisibility=hidden"],
     *(pytest.param(words, marks=pytest.mark.full) for words in [
-        ["gcc", "-std=c2x", "-D_GNU_SOURCE", "-D_FORTIFY_SOURCE=2", "-flto", "-fno-plt"],
+        ["gcc", "-std=c23", "-D_GNU_SOURCE", "-D_FORTIFY_SOURCE=2", "-flto", "-fno-plt"],
         ["gcc", "-fsanitize=address,undefined"],
         ["g++", "-std=c++98", *STRICT_CXX, "-O0"],
-        ["clang", "-std=c89", *EVERYTHING],
-        ["clang++", "-std=c++20", "-xc++", *EVERYTHING]]),
+        ["clang-22", "-std=c89", *EVERYTHING],
+        ["clang++-22", "-std=c++23", "-xc++", *EVERYTHING]]),
 ], ids=lambda words: " ".join(words[:2]))
 def test_with_and_without_the_shim(one_box, words):
     program = build(one_box, words[0], *STRICT, *words[1:])

@@ -142,7 +142,7 @@ HEAVY_CXX = "#include <regex>\nbool f(const char *s) { return std::regex_match(s
 @pytest.mark.full
 @pytest.mark.parametrize("command, source", [
     ("sqlite3 :memory:", (harness.ROOT / "mk/demo.sql").read_text()),
-    ("clang++ -O2 -xc++ -c - -o out.o", HEAVY_CXX),
+    ("clang++-22 -O2 -xc++ -c - -o out.o", HEAVY_CXX),
 ], ids=["sqlite3", "clang"])
 def test_top_ten_agree_with_perf(root_box, command, source):
     """Both profile the same run, by clocks of their own."""

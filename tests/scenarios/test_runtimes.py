@@ -40,7 +40,7 @@ def python(request, fetch):
     return fetch(package, request.param.rstrip("t"), "python3")
 
 
-@pytest.fixture(params=["installed", "14", "24", "26"])
+@pytest.fixture(params=["installed", "14", "20", "24"])
 def any_node(request, fetch):
     is_installed = request.param == "installed"
     return harness.need("node") if is_installed else fetch("nodejs", request.param, "node")

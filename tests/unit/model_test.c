@@ -4,14 +4,8 @@
 #include "report/model/timeline.h"
 #include "tests/unit/report_checks.h"
 
-#define APP(address)                                                                               \
-    {                                                                                              \
-        BUILT_APP, address                                                                         \
-    }
-#define KERNEL(address)                                                                            \
-    {                                                                                              \
-        MODULE_KERNEL, address                                                                     \
-    }
+#define APP(address) {BUILT_APP, address}
+#define KERNEL(address) {MODULE_KERNEL, address}
 
 static struct builder built[2];
 static struct model model;

@@ -75,9 +75,7 @@ static const char *judge(const struct made_rank *ranks, size_t count)
 }
 
 #define RANK(work_ms, mpi_ms, ...)                                                                 \
-    {                                                                                              \
-        .work = (work_ms), .mpi = (mpi_ms), .elapsed = 1000, __VA_ARGS__                           \
-    }
+    {.work = (work_ms), .mpi = (mpi_ms), .elapsed = 1000, __VA_ARGS__}
 #define JUDGE(...)                                                                                 \
     judge((const struct made_rank[]){__VA_ARGS__},                                                 \
           sizeof((const struct made_rank[]){__VA_ARGS__}) / sizeof(struct made_rank))

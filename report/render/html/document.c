@@ -9,7 +9,16 @@
 enum { LONGEST_NUMBER = 10, DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS, WORTH_RADIX = 128 };
 
 /* In assets.S. Each ends in NUL. */
-extern const char html_page[], html_style[], html_script[];
+static const unsigned char html_page[] = {
+#embed "web/page.html" suffix(, 0)
+};
+static const unsigned char html_style[] = {
+#embed "web/style.css" suffix(, 0)
+};
+/* mk/views.mk joins the modules of web/ into this. */
+static const unsigned char html_script[] = {
+#embed "page.js" suffix(, 0)
+};
 
 struct numbering {
     struct document *document;
@@ -221,14 +230,14 @@ void document_write(struct document *document, FILE *out)
     flush_pending(document);
     json_object_set_new(document->facts, "entries", json_integer((json_int_t)document->entries));
 
-    const char *page = put_until(out, html_page, "@STYLE@");
-    fputs(html_style, out);
+    const char *page = put_until(out, (const char *)html_page, "@STYLE@");
+    fputs((const char *)html_style, out);
     page = put_until(out, page, "@FACTS@");
     json_dump_callback(document->facts, put_json_piece, out, JSON_COMPACT);
     page = put_until(out, page, "@STREAM@");
     put_numbers(out, document);
     page = put_until(out, page, "@SCRIPT@");
-    fputs(html_script, out);
+    fputs((const char *)html_script, out);
     fputs(page, out);
 
     json_decref(document->facts);

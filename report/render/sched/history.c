@@ -20,7 +20,7 @@ struct lanes {
     struct lane {
         struct wall_times *cells; /* NULL if the thread is not shown */
         bool has_switches;
-    } * of_thread;
+    } *of_thread;
 };
 
 static void paint(void *context, const struct thread_span *span)

@@ -12,7 +12,7 @@ bool code_index_is_enabled;
 
 static struct bucket {
     struct code_entry at[WAYS];
-} * buckets;
+} *buckets;
 static uint64_t levels; /* a bit for each size of cell in use */
 static uint64_t last_time, last_earlier;
 static uint32_t epoch;

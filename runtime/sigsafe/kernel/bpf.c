@@ -33,7 +33,7 @@ static bool load(uint32_t *target, const struct machine *machine, const struct s
 static bool compute(uint32_t *a, unsigned operation, uint32_t operand)
 {
     switch (operation) {
-    /* clang-format off */
+        /* clang-format off */
     case BPF_ADD: *a += operand; return true;
     case BPF_SUB: *a -= operand; return true;
     case BPF_MUL: *a *= operand; return true;
@@ -52,7 +52,7 @@ static bool compute(uint32_t *a, unsigned operation, uint32_t operand)
 static size_t jump(const struct sock_filter *step, uint32_t a, uint32_t operand)
 {
     switch (BPF_OP(step->code)) {
-    /* clang-format off */
+        /* clang-format off */
     case BPF_JEQ:  return a == operand ? step->jt : step->jf;
     case BPF_JGT:  return a > operand ? step->jt : step->jf;
     case BPF_JGE:  return a >= operand ? step->jt : step->jf;

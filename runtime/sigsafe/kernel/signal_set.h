@@ -12,7 +12,7 @@ typedef void signal_handler(int signal, siginfo_t *info, void *context);
 
 enum { SIGNAL_LAST = 64 };
 
-#define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
+#define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal) - 1))
 #define SIGNALS_UNBLOCKABLE (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP))
 
 struct signal_action {

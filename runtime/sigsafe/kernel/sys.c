@@ -53,7 +53,7 @@ void sys_after_fork(void)
 void sys_await_zero(const atomic_int *count)
 {
     const struct timespec step = {.tv_nsec = AWAIT_STEP_NS};
-    for (int i = 0; i<AWAIT_STEPS && * count> 0; i++)
+    for (int i = 0; i < AWAIT_STEPS && *count > 0; i++)
         sys_call(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &step);
 }
 

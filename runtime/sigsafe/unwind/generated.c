@@ -16,10 +16,7 @@ enum { AHEAD = 128, BEHIND = 32 }; /* how far from an interrupted instruction to
 enum { CONTEXT_BELOW = WORD, FUNCTION_BELOW = 2 * WORD };
 enum { FUNCTION_REGISTER = ARCH_CALL_PUSHES ? 5 : 1 };
 
-#define SIGN(code, slot)                                                                           \
-    {                                                                                              \
-        code, sizeof(code) - 1, slot                                                               \
-    }
+#define SIGN(code, slot) {code, sizeof(code) - 1, slot}
 
 /* x86-64 code at which the frame pointer is still, or again, the caller's; and how many words lie
  * on top of the return address there. */

@@ -97,7 +97,7 @@ static uintptr_t caller_sp_of(const struct walk *walk, const struct rule *rule)
 /* What a plain rule reads, below the caller's sp. */
 static size_t size_of_saved(const struct rule *rule)
 {
-    return (size_t) - (intptr_t)rule->lowest;
+    return (size_t)-(intptr_t)rule->lowest;
 }
 
 static inline int load_saved(struct walk *walk, const struct rule *rule, uintptr_t sp)

@@ -2,6 +2,8 @@
 /** @import { View } from './weights.js' */
 
 export class Box {
+  depth = 0;
+
   /**
    * @param {?Box} parent
    * @param {number} func
@@ -11,8 +13,7 @@ export class Box {
     this.parent = parent;
     this.func = func;
     this.expand = expand;
-    /** @type {number} */
-    this.depth = parent ? parent.depth + 1 : 0;
+    if (parent) this.depth = parent.depth + 1;
     this.now = 0;
     this.before = 0;
     /** @type {number[]} top down, its call; inverted, pairs of a leaf and the call reached */
