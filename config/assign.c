@@ -106,7 +106,7 @@ static bool assign_text(const struct assignment *job)
     if (job->setting->type == TYPE_NAME &&
         (span_find(value, "/\t\r\n") < value.size || span_find(value, ".") == 0))
         return refuse(job, "cannot be a name; leave out slashes, line breaks and a leading dot");
-    const char *why = job->id == SETTING_LABELS ? labels_check(value) : NULL;
+    const char *why = job->id == SETTING_LABELS ? labels_check(value) : nullptr;
     return why ? refuse(job, why) : store_text(job, span_of(""), value);
 }
 
@@ -126,8 +126,9 @@ static bool refuse_range(const struct assignment *job, bool is_time)
 static bool assign_number(const struct assignment *job)
 {
     const struct setting *setting = job->setting;
-    struct quantity quantity = {0};
-    const char *why = job->value.size ? quantity_parse(setting->type, job->value, &quantity) : NULL;
+    struct quantity quantity = {};
+    const char *why =
+        job->value.size ? quantity_parse(setting->type, job->value, &quantity) : nullptr;
 
     if (why)
         return refuse(job, why);

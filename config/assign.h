@@ -9,7 +9,7 @@
 struct loader {
     struct settings *settings;
     const struct problem_sink *problems;
-    const char *home; /* what "~" stands for, or NULL */
+    const char *home; /* what "~" stands for, or nullptr */
     int origin;       /* of the values being read */
     bool check_only;  /* report mistakes, but store nothing */
     uint64_t given;   /* a bit for each setting that this layer or section has set */

@@ -62,12 +62,12 @@ bool file_integer(int folder, const char *path, uint64_t *value)
 const char *folder_next(struct folder_walk *walk)
 {
     if (walk->folder < 0 || (!walk->end && lseek(walk->folder, 0, SEEK_SET) < 0))
-        return NULL;
+        return nullptr;
     for (;;) {
         if (walk->at == walk->end) {
             long got = syscall(SYS_getdents64, walk->folder, walk->entries, sizeof walk->entries);
             if (got <= 0)
-                return NULL;
+                return nullptr;
             walk->at = 0;
             walk->end = (size_t)got;
         }

@@ -22,10 +22,10 @@ bool file_integer(int folder, const char *path, uint64_t *value);
 struct folder_walk {
     int folder;
     size_t at, end;
-    _Alignas(8) char entries[512];
+    alignas(8) char entries[512];
 };
 
-/* Returns the next name that does not start with a dot, or NULL. */
+/* Returns the next name that does not start with a dot, or nullptr. */
 const char *folder_next(struct folder_walk *walk);
 
 /* Finds an entry whatever its letter case, and copies its true name. */

@@ -78,15 +78,13 @@ static void refuse_key(struct pass *pass, struct span key)
     complain(pass, "unknown setting", key, suggestion.phrase, "see `pmushim record --help`");
 }
 
-static int take_pair(void *context, const char *section, const char *name, const char *cut_value)
+static int take_pair(void *context, const char *, const char *name, const char *)
 {
     struct pass *pass = context;
     struct span key = span_trim(span_of(name));
     struct span value = span_after(pass->line, span_find(pass->line, "=:") + 1);
     enum setting_id id = setting_find(key);
 
-    (void)section;
-    (void)cut_value;
     if (pass->defining != SETTING_IDS && id != SETTING_IDS) {
         complain(pass, "misplaced setting", key, "", "move it under [pmushim]");
     } else if (pass->defining != SETTING_IDS) {
@@ -135,12 +133,12 @@ static void refuse_file(struct loader *loader, const char *why)
 /* Mapped, because the host's malloc may not be ready. Only the pages in use become resident. */
 static char *scratch_map(struct loader *loader, size_t size)
 {
-    char *room = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *room = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (room != MAP_FAILED)
         return room;
     refuse_file(loader, "does not fit in memory; raise `ulimit -v`");
-    return NULL;
+    return nullptr;
 }
 
 void ini_text_load(struct loader *loader, struct span text, const char *program)

@@ -58,16 +58,16 @@ static bool continues_labels(struct span first, struct span line, bool is_deeper
            (is_deeper || setting_find(span_first(line, span_word(line))) == SETTING_IDS);
 }
 
-/* Returns what joins a continuation to this line, or NULL if it takes none. */
+/* Returns what joins a continuation to this line, or nullptr if it takes none. */
 static const char *joiner(struct span line)
 {
     enum setting_id id = setting_find(span_first(line, span_word(line)));
 
     if (span_find(line, "=:") == line.size || line.at[0] == '[')
-        return NULL;
+        return nullptr;
     if (id == SETTING_IDS)
         return " ";
-    return setting_table[id].type == TYPE_LIST ? "," : NULL;
+    return setting_table[id].type == TYPE_LIST ? "," : nullptr;
 }
 
 struct span ini_lines_next(struct ini_lines *lines)

@@ -73,15 +73,15 @@ static bool is_under_hydra(struct search *search)
 /* Innermost first: under mpirun in a Slurm job, SLURM_PROCID is that of mpirun's daemon. */
 static const struct launcher launchers[] = {
     {"openmpi", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
-     "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid OMPI_MCA_orte_precondition_transports", NULL},
+     "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid OMPI_MCA_orte_precondition_transports", nullptr},
     {"hydra", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "", BATCH_SALT, is_under_hydra},
     {"hydra", "PMI_ID", "", "MPI_LOCALRANKID", "", BATCH_SALT, is_under_hydra},
     {"pmix", "PMIX_RANK", "PMI_SIZE SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "PMIX_NAMESPACE",
-     SLURM_SALT, NULL},
+     SLURM_SALT, nullptr},
     {"slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "SLURM_JOB_ID SLURM_STEP_ID",
      SLURM_SALT, is_slurm_task},
-    {"pmi", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID PMI_LOCAL_RANK", "PMI_JOBID", "", NULL},
-    {"pods", "JOB_COMPLETION_INDEX", "", "", "", "", NULL},
+    {"pmi", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID PMI_LOCAL_RANK", "PMI_JOBID", "", nullptr},
+    {"pods", "JOB_COMPLETION_INDEX", "", "", "", "", nullptr},
 };
 
 /* FNV-1a, with an end to each text. */
@@ -139,7 +139,7 @@ static bool is_launched_by(struct search *search, const struct launcher *launche
 {
     struct job_member *member = &search->member;
 
-    *member = (struct job_member){0};
+    *member = (struct job_member){};
     if (!number_of(search->envp, launcher->rank, &member->rank))
         return false;
     number_of(search->envp, launcher->size, &member->size);
@@ -159,7 +159,7 @@ static bool may_have_rank(char *const *envp)
 
 void job_find(struct job_member *member, char *const *envp, const struct job_senses *senses)
 {
-    *member = (struct job_member){0};
+    *member = (struct job_member){};
     if (!may_have_rank(envp))
         return;
 

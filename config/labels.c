@@ -13,7 +13,7 @@ static struct span unquoted(struct span value)
 
 bool labels_next(struct span *list, struct label *label)
 {
-    struct span pair = {0};
+    struct span pair = {};
 
     while (list->size && !pair.size)
         pair = span_trim(span_cut(list, ",\n"));
@@ -21,7 +21,7 @@ bool labels_next(struct span *list, struct label *label)
         return false;
     bool has_value = span_find(pair, "=") < pair.size;
     label->key = span_trim(span_cut(&pair, "="));
-    label->value = has_value ? unquoted(span_trim(pair)) : (struct span){0};
+    label->value = has_value ? unquoted(span_trim(pair)) : (struct span){};
     return true;
 }
 
@@ -63,5 +63,5 @@ const char *labels_check(struct span list)
         if (++count > LABELS_MOST)
             return "has too many labels; the limit is 32";
     }
-    return NULL;
+    return nullptr;
 }

@@ -16,7 +16,7 @@ void *library_open(const char *name)
 {
     static char path[PATH_MAX];
     const char *slash = strrchr(owner, '/');
-    void *handle = NULL;
+    void *handle = nullptr;
 
     if (slash && snprintf(path, sizeof path, "%.*s/pmushim-lib/pmushim-%s", (int)(slash - owner),
                           owner, name) < PATH_MAX)

@@ -64,7 +64,7 @@ int settings_load_flags(struct settings *settings, char *const *envp, const char
                         const char *program, const struct problem_sink *problems)
 {
     struct loader loader = {.settings = settings, .problems = problems};
-    const char *variables[SETTING_IDS] = {0};
+    const char *variables[SETTING_IDS] = {};
 
     for (enum setting_id id = 0; id < SETTING_IDS; id++)
         if (setting_table[id].initial)
@@ -73,7 +73,7 @@ int settings_load_flags(struct settings *settings, char *const *envp, const char
     /* What a flag replaces cannot be a mistake any more. */
     for (enum setting_id id = 0; flags && id < SETTING_IDS; id++)
         if (flags[id])
-            variables[id] = NULL;
+            variables[id] = nullptr;
 
     apply_layer(&loader, ORIGIN_VARIABLE, variables, SETTING_CONFIG, SETTING_CONFIG + 1);
     apply_layer(&loader, ORIGIN_FLAG, flags, SETTING_CONFIG, SETTING_CONFIG + 1);
@@ -88,7 +88,7 @@ int settings_load_flags(struct settings *settings, char *const *envp, const char
 int settings_load(struct settings *settings, char *const *envp, const char *program,
                   const struct problem_sink *problems)
 {
-    return settings_load_flags(settings, envp, NULL, program, problems);
+    return settings_load_flags(settings, envp, nullptr, program, problems);
 }
 
 /* A list is too long for the stack of the thread that may be calling. */
@@ -100,7 +100,7 @@ static void note_pair(void (*note)(void *, const char *, const char *), void *co
     char small[NOTE_SHORT];
     size_t size = name.size + value.size + 2;
     char *line = size <= sizeof small ? small
-                                      : mmap(NULL, NOTE_MAX, PROT_READ | PROT_WRITE,
+                                      : mmap(nullptr, NOTE_MAX, PROT_READ | PROT_WRITE,
                                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (line == MAP_FAILED)

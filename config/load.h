@@ -12,7 +12,7 @@
 int settings_load(struct settings *settings, char *const *envp, const char *program,
                   const struct problem_sink *problems);
 
-/* The same, then applies flags: the value for each enum setting_id, or NULL. */
+/* The same, then applies flags: the value for each enum setting_id, or nullptr. */
 int settings_load_flags(struct settings *settings, char *const *envp, const char *const *flags,
                         const char *program, const struct problem_sink *problems);
 

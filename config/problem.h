@@ -8,8 +8,8 @@ struct problem_sink {
     void *context;
 };
 
-/* Formats one line for the sink, which may be NULL. Control characters become "?". */
-__attribute__((format(printf, 2, 3))) void problem_report(const struct problem_sink *problems,
-                                                          const char *format, ...);
+/* Formats one line for the sink, which may be nullptr. Control characters become "?". */
+[[gnu::format(printf, 2, 3)]] void problem_report(const struct problem_sink *problems,
+                                                  const char *format, ...);
 
 #endif

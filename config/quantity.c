@@ -47,11 +47,11 @@ static const struct unit *unit_find(enum setting_type type, struct span name)
 {
     /* In a period, "1m" could be a million, a minute or a millisecond. */
     if (type == TYPE_PERIOD && name.size == 1 && name.at[0] == 'm')
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < sizeof units / sizeof *units; i++)
         if (units[i].types & BIT(type) && span_among(name, units[i].names))
             return &units[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *quantity_parse(enum setting_type type, struct span text, struct quantity *quantity)
@@ -80,7 +80,7 @@ const char *quantity_parse(enum setting_type type, struct span text, struct quan
     number *= unit ? (double)unit->factor : type == TYPE_DURATION ? 1e6 : 1;
     quantity->value = number < 0x1p63 ? (uint64_t)(number + 0.5) : UINT64_MAX;
     quantity->is_time |= unit && unit->types == TIMES;
-    return NULL;
+    return nullptr;
 }
 
 void quantity_format(enum setting_type type, struct quantity quantity, char *text, size_t size)

@@ -9,7 +9,8 @@ struct quantity {
     bool is_time;
 };
 
-/* Reads a value of one of the numeric types. Returns NULL, or what is wrong and what to write. */
+/* Reads a value of one of the numeric types. Returns nullptr, or what is wrong and what to write.
+ */
 const char *quantity_parse(enum setting_type type, struct span text, struct quantity *quantity);
 
 /* Writes a value in a form that quantity_parse reads back. */

@@ -1,5 +1,6 @@
 #include "config/span.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 struct span span_of(const char *text)
@@ -128,8 +129,7 @@ bool span_integer(struct span span, unsigned base, uint64_t *value)
         base = 16;
     for (size_t i = 0; i < span.size; i++) {
         unsigned digit = digit_value(span.at[i]);
-        if (digit >= base || __builtin_mul_overflow(sum, base, &sum) ||
-            __builtin_add_overflow(sum, digit, &sum))
+        if (digit >= base || ckd_mul(&sum, sum, base) || ckd_add(&sum, sum, digit))
             return false;
     }
     *value = sum;

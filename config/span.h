@@ -2,7 +2,6 @@
 #ifndef PMUSHIM_CONFIG_SPAN_H
 #define PMUSHIM_CONFIG_SPAN_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

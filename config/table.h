@@ -59,8 +59,8 @@ enum setting_type {
 struct setting {
     const char *key;      /* in the INI file; the flag is --KEY */
     const char *variable; /* in the environment */
-    const char *argument; /* what --help calls the value; NULL for a switch */
-    const char *initial;  /* the default, as a user would write it; NULL for none */
+    const char *argument; /* what --help calls the value; nullptr for a switch */
+    const char *initial;  /* the default, as a user would write it; nullptr for none */
     const char *help;
     enum setting_type type;
     char record_letter, stat_letter; /* the short flag of each command, as in perf */

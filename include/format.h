@@ -267,7 +267,7 @@ struct format_module {
 /* RECORD_CODE, in any stream, for all streams: from time on, these MODULE_NONE addresses have the
  * name that follows, which ends in NUL. The addresses of a JVM's methods are only keys, and so are
  * those with FORMAT_CODE_KEY, which stand for the functions of V8 and Python. */
-#define FORMAT_CODE_KEY (UINT64_C(1) << 62)
+constexpr uint64_t FORMAT_CODE_KEY = UINT64_C(1) << 62;
 
 struct format_code {
     uint64_t time; /* on CLOCK_MONOTONIC */

@@ -3,7 +3,6 @@
 #define PMUSHIM_SETTINGS_H
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 enum {

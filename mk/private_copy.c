@@ -6,7 +6,6 @@
 #include <err.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -29,7 +28,7 @@ static struct table table_of(Elf64_Word type)
         if (at->sh_type == type)
             return (struct table){file + at->sh_offset, at->sh_size,
                                   file + sections[at->sh_link].sh_offset, at};
-    return (struct table){0};
+    return (struct table){};
 }
 
 static bool is_unneeded(const char *name)
@@ -67,7 +66,7 @@ static void forget_versions(const Elf64_Verneed *need)
 static const Elf64_Shdr *drop_versions(void)
 {
     struct table table = table_of(SHT_GNU_verneed);
-    Elf64_Verneed *last = NULL;
+    Elf64_Verneed *last = nullptr;
     for (char *at = table.start; at;) {
         Elf64_Verneed *need = (void *)at;
         Elf64_Word step = need->vn_next;
@@ -84,7 +83,7 @@ static const Elf64_Shdr *drop_versions(void)
             forget_versions(need);
             table.section->sh_info--;
         }
-        at = step ? at + step : NULL;
+        at = step ? at + step : nullptr;
     }
     return table.section;
 }
@@ -116,7 +115,7 @@ int main(int argc, char **argv)
     if (argc < 2)
         errx(2, "usage: private_copy FILE PATTERN...");
     int fd = open(argv[1], O_RDWR);
-    file = mmap(NULL, (size_t)lseek(fd, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    file = mmap(nullptr, (size_t)lseek(fd, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (file == MAP_FAILED || memcmp(file, ELFMAG, SELFMAG) != 0 || file[EI_CLASS] != ELFCLASS64)
         errx(1, "%s cannot be changed, or is no 64-bit ELF file", argv[1]);
     patterns = argv + 2;

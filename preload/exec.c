@@ -33,7 +33,7 @@ struct call {
 static long exec_path(const void *argument, char *const *envp)
 {
     const struct call *call = argument;
-    return ((__typeof__(&execve))next_address(call->next))(call->path, call->argv, envp);
+    return ((typeof(&execve))next_address(call->next))(call->path, call->argv, envp);
 }
 
 static int exec_by(struct next *next, const char *path, char *const *argv, char *const *envp)
@@ -128,8 +128,8 @@ EXPORT int execveat(int folder, const char *path, char *const argv[], char *cons
 static long spawn(const void *argument, char *const *envp)
 {
     const struct call *call = argument;
-    return ((__typeof__(&posix_spawn))next_address(call->next))(
-        call->pid, call->path, call->actions, call->attributes, call->argv, envp);
+    return ((typeof(&posix_spawn))next_address(call->next))(call->pid, call->path, call->actions,
+                                                            call->attributes, call->argv, envp);
 }
 
 #define SPAWN(name)                                                                                \

@@ -9,8 +9,8 @@
 #include "runtime/sigsafe/signals/mask.h"
 #include "runtime/sigsafe/signals/stack.h"
 
-#define STOWED_MARK UINT64_C(0x6d75736869000000) /* above every claimed signal */
-#define STOWED_MARK_BITS (~UINT64_C(0xffffff))
+constexpr uint64_t STOWED_MARK = 0x6d75736869000000; /* above every claimed signal */
+constexpr uint64_t STOWED_MARK_BITS = ~UINT64_C(0xffffff);
 
 enum { LONGEST_SIGSETJMP = 64 };
 
@@ -20,9 +20,9 @@ struct jump_buffer {
     int has_mask; /* under glibc */
     sigset_t mask;
 };
-_Static_assert(sizeof(struct jump_buffer) == sizeof(sigjmp_buf), "the layout is libc's");
+static_assert(sizeof(struct jump_buffer) == sizeof(sigjmp_buf), "the layout is libc's");
 
-EXPORT _Noreturn void __longjmp_chk(sigjmp_buf place, int value);
+[[noreturn]] EXPORT void __longjmp_chk(sigjmp_buf place, int value);
 
 /* forward.S calls each of these with a function's arguments, then jumps to what it returns. */
 void *before___sigsetjmp(struct jump_buffer *place, int saves_mask);
@@ -81,13 +81,13 @@ static bool has_mask(const struct jump_buffer *place)
     return false;
 }
 
-static _Noreturn void jump(struct next *next, void *buffer, int value)
+[[noreturn]] static void jump(struct next *next, void *buffer, int value)
 {
     struct jump_buffer *place = buffer;
     if (has_mask(place))
         restore(&place->mask);
-    ((__typeof__(&siglongjmp))next_address(next))(buffer, value);
-    __builtin_unreachable();
+    ((typeof(&siglongjmp))next_address(next))(buffer, value);
+    unreachable();
 }
 
 EXPORT void siglongjmp(sigjmp_buf place, int value)

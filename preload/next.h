@@ -20,9 +20,9 @@ struct next {
 /* Declares, at file scope, that NEXT(name) will be called. All are looked up at start-up. */
 #define DECLARE_NEXT(name)                                                                         \
     static struct next next_##name                                                                 \
-        __attribute__((used, section("pmushim_next"), aligned(8))) = {#name, NULL}
+        [[gnu::used, gnu::section("pmushim_next"), gnu::aligned(8)]] = {#name, nullptr}
 
-#define NEXT(name) ((__typeof__(&(name)))next_address(&next_##name))
+#define NEXT(name) ((typeof(&(name)))next_address(&next_##name))
 
 /* Where libc lacks the function, this gives one that fails with ENOSYS. */
 void *next_look_up(const struct next *next);

@@ -18,7 +18,7 @@ DECLARE_NEXT(lio_listio);
 static struct sigevent *followed(const struct sigevent *event, struct sigevent *copy)
 {
     if (!event)
-        return NULL;
+        return nullptr;
     *copy = *event;
     callbacks_follow(copy);
     return copy;

@@ -31,7 +31,7 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 
 EXPORT int pthread_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void))
 {
-    return __register_atfork(prepare, parent, child, NULL);
+    return __register_atfork(prepare, parent, child, nullptr);
 }
 
 static long after_fork(long result)
@@ -99,7 +99,7 @@ EXPORT void _exit(int status)
 {
     process_exit();
     NEXT(_exit)(status);
-    __builtin_unreachable();
+    unreachable();
 }
 EXPORT_ALIAS(_Exit, _exit);
 

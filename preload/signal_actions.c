@@ -35,9 +35,10 @@ static struct sigaction to_struct(const struct signal_action *action)
 
 static long by_libc(int signal, const struct signal_action *action, struct signal_action *old)
 {
-    struct sigaction wanted = action ? to_struct(action) : (struct sigaction){0};
-    struct sigaction before = {0};
-    long result = from_libc(NEXT(sigaction)(signal, action ? &wanted : NULL, old ? &before : NULL));
+    struct sigaction wanted = action ? to_struct(action) : (struct sigaction){};
+    struct sigaction before = {};
+    long result =
+        from_libc(NEXT(sigaction)(signal, action ? &wanted : nullptr, old ? &before : nullptr));
     if (old)
         *old = from_struct(&before);
     return result;
@@ -45,14 +46,14 @@ static long by_libc(int signal, const struct signal_action *action, struct signa
 
 static int change_action(int signal, const struct sigaction *action, struct sigaction *old)
 {
-    struct signal_action wanted = action ? from_struct(action) : (struct signal_action){0};
-    struct signal_action before = {0};
+    struct signal_action wanted = action ? from_struct(action) : (struct signal_action){};
+    struct signal_action before = {};
     if (ARCH_RESTORER_FLAG) { /* as libc would add, and show when asked */
         wanted.flags |= ARCH_RESTORER_FLAG;
         wanted.restorer = ARCH_RESTORER;
     }
     long result =
-        signal_action_change(by_libc, signal, action ? &wanted : NULL, old ? &before : NULL);
+        signal_action_change(by_libc, signal, action ? &wanted : nullptr, old ? &before : nullptr);
     if (result == 0 && old)
         *old = to_struct(&before);
     return (int)to_libc(result);
@@ -72,7 +73,7 @@ static bool is_signal(int signal)
 static sighandler_t set_handler(int signal, sighandler_t handler, int flags, bool masks_itself)
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
-    struct sigaction old = {0};
+    struct sigaction old = {};
     if (handler == SIG_ERR || !is_signal(signal)) {
         errno = EINVAL;
         return SIG_ERR;
@@ -104,10 +105,10 @@ EXPORT int sigignore(int signal)
 
 EXPORT sighandler_t sigset(int signal, sighandler_t handler)
 {
-    sigset_t set = {0};
+    sigset_t set = {};
     sigset_t before;
-    struct sigaction old = {0};
-    if (sigaddset(&set, signal) < 0 || change_action(signal, NULL, &old) < 0 ||
+    struct sigaction old = {};
+    if (sigaddset(&set, signal) < 0 || change_action(signal, nullptr, &old) < 0 ||
         (handler != SIG_HOLD && set_handler(signal, handler, 0, false) == SIG_ERR) ||
         sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &set, &before) < 0)
         return SIG_ERR;
@@ -116,8 +117,8 @@ EXPORT sighandler_t sigset(int signal, sighandler_t handler)
 
 EXPORT int siginterrupt(int signal, int interrupts)
 {
-    struct sigaction action = {0};
-    if (change_action(signal, NULL, &action) < 0)
+    struct sigaction action = {};
+    if (change_action(signal, nullptr, &action) < 0)
         return -1;
     if (interrupts) {
         interrupting |= SIGNAL_BIT(signal);
@@ -126,7 +127,7 @@ EXPORT int siginterrupt(int signal, int interrupts)
         interrupting &= ~SIGNAL_BIT(signal);
         action.sa_flags |= SA_RESTART;
     }
-    return change_action(signal, &action, NULL);
+    return change_action(signal, &action, nullptr);
 }
 
 /* musl, and glibc from 2.24 to 2.33, block all signals around the sending. A sample could become
@@ -161,7 +162,7 @@ long raw_sigaction(const struct sys_request *call)
         signal == SIGNAL_SPARE)
         return raw_pass(call);
     bool is_lost = is_bad(old, sizeof *old);
-    long result = signal_action_change(by_syscall, signal, action, is_lost ? NULL : old);
+    long result = signal_action_change(by_syscall, signal, action, is_lost ? nullptr : old);
     return to_libc(result == 0 && is_lost ? -EFAULT : result);
 }
 

@@ -12,10 +12,10 @@ DECLARE_NEXT(pthread_sigmask);
 
 static int by_libc(int how, const signal_set *set, signal_set *old)
 {
-    sigset_t wanted = {0};
-    sigset_t before = {0};
+    sigset_t wanted = {};
+    sigset_t before = {};
     signal_set_store(&wanted, set ? *set : 0);
-    int error = NEXT(pthread_sigmask)(how, set ? &wanted : NULL, old ? &before : NULL);
+    int error = NEXT(pthread_sigmask)(how, set ? &wanted : nullptr, old ? &before : nullptr);
     if (old)
         *old = signal_set_of(&before);
     return error;
@@ -31,7 +31,7 @@ static int change_mask(signal_mask_route *route, int how, const void *set, void 
 {
     signal_set wanted = set ? signal_set_of(set) : 0;
     signal_set before = 0;
-    int error = signal_mask_change(route, how, set ? &wanted : NULL, old ? &before : NULL);
+    int error = signal_mask_change(route, how, set ? &wanted : nullptr, old ? &before : nullptr);
     if (error || !old)
         return error;
     if (!signal_stack_is_ordinary(old) && memory_is_bad(old, sizeof before))
@@ -65,8 +65,9 @@ long raw_sigprocmask(const struct sys_request *call)
 
 static int change_one(int how, int signal)
 {
-    sigset_t set = {0};
-    return sigaddset(&set, signal) < 0 ? -1 : (int)to_libc(-change_mask(by_libc, how, &set, NULL));
+    sigset_t set = {};
+    return sigaddset(&set, signal) < 0 ? -1
+                                       : (int)to_libc(-change_mask(by_libc, how, &set, nullptr));
 }
 
 EXPORT int sighold(int signal)

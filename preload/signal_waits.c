@@ -74,10 +74,10 @@ long raw_masked_wait(const struct sys_request *call)
 
 int __sigpause(int signal_or_mask, int is_signal)
 {
-    sigset_t mask = {0};
+    sigset_t mask = {};
     if (!is_signal)
         signal_set_store(&mask, (unsigned)signal_or_mask);
-    else if (sigprocmask(SIG_BLOCK, NULL, &mask) < 0 || sigdelset(&mask, signal_or_mask) < 0)
+    else if (sigprocmask(SIG_BLOCK, nullptr, &mask) < 0 || sigdelset(&mask, signal_or_mask) < 0)
         return -1;
     return sigsuspend(&mask);
 }
@@ -109,14 +109,14 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct times
 
 EXPORT int sigwaitinfo(const sigset_t *set, siginfo_t *info)
 {
-    return signal_wait(by_libc, set, info, NULL);
+    return signal_wait(by_libc, set, info, nullptr);
 }
 
 EXPORT int sigwait(const sigset_t *set, int *signal)
 {
     int result;
     do
-        result = (int)from_libc(signal_wait(by_libc, set, NULL, NULL));
+        result = (int)from_libc(signal_wait(by_libc, set, nullptr, nullptr));
     while (result == -EINTR);
     if (result > 0)
         *signal = result;

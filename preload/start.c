@@ -10,7 +10,7 @@
 DECLARE_NEXT(dlclose);
 DECLARE_NEXT(pipe2);
 
-static __attribute__((constructor)) void start(void)
+[[gnu::constructor]] static void start(void)
 {
     next_look_up_all();
     process_start();

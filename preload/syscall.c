@@ -57,6 +57,6 @@ EXPORT long syscall(long number, ...)
     for (size_t i = 0; i < COUNT_OF(call.argument); i++)
         call.argument[i] = va_arg(arguments, long);
     va_end(arguments);
-    raw_hook *hook = (size_t)number < COUNT_OF(hooks) ? hooks[number] : NULL;
+    raw_hook *hook = (size_t)number < COUNT_OF(hooks) ? hooks[number] : nullptr;
     return hook ? hook(&call) : raw_pass(&call);
 }

@@ -44,7 +44,7 @@ EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
 
 EXPORT int thrd_create(thrd_t *id, thrd_start_t function, void *argument)
 {
-    struct thread *thread = threads_prepare(NULL, function, argument);
+    struct thread *thread = threads_prepare(nullptr, function, argument);
     signal_set revealed = signal_mask_reveal();
     return finish(thread, revealed,
                   NEXT(thrd_create)(id, thread ? start_c11 : function, thread ? thread : argument));

@@ -55,7 +55,7 @@ static int cmd_help(int argc, char **argv)
     static char flag[] = "--help";
 
     if (argc > 1 && argv[1][0] != '-')
-        return dispatch(2, (char *[]){argv[1], flag, NULL});
+        return dispatch(2, (char *[]){argv[1], flag, nullptr});
     print_usage(stdout);
     return STATUS_OK;
 }

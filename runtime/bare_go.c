@@ -5,9 +5,8 @@
 #include "runtime/sigsafe/signals/claim.h"
 
 /* Nothing that this reaches may be thread-local. */
-static void on_tick(siginfo_t *info, ucontext_t *context)
+static void on_tick(siginfo_t *, ucontext_t *)
 {
-    (void)info, (void)context;
     totals_update_process();
 }
 

@@ -25,9 +25,10 @@ static callback *const relays[] = {ALL(NAME)};
 
 void callbacks_follow(struct sigevent *event)
 {
-    callback *function = event->sigev_notify == SIGEV_THREAD ? event->sigev_notify_function : NULL;
+    callback *function =
+        event->sigev_notify == SIGEV_THREAD ? event->sigev_notify_function : nullptr;
     for (size_t i = 0; function && i < COUNT_OF(relays); i++) {
-        callback *found = NULL;
+        callback *found = nullptr;
         if (function == relays[i] ||
             atomic_compare_exchange_strong(&targets[i], &found, function) || found == function) {
             event->sigev_notify_function = relays[i];

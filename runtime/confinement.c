@@ -117,5 +117,5 @@ void confinement_end(struct confinement_change change, bool installed)
 
 void confinement_after_fork(void)
 {
-    lock = (struct lock){0};
+    lock = (struct lock){};
 }

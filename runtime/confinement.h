@@ -22,7 +22,7 @@ struct confinement_change {
     bool was_watched;
 };
 
-/* These bracket the host's call. program is NULL for strict mode, and may be a bad pointer. */
+/* These bracket the host's call. program is nullptr for strict mode, and may be a bad pointer. */
 struct confinement_change confinement_begin(const struct sock_fprog *program, bool is_strict,
                                             bool all_threads);
 void confinement_end(struct confinement_change change, bool installed);

@@ -13,9 +13,8 @@ static char problems[4096];
 static size_t problems_size;
 static char boot_id[40];
 
-void description_add_problem(void *unused, const char *line)
+void description_add_problem(void *, const char *line)
 {
-    (void)unused;
     size_t size = strlen(line) + 1;
     if (size < sizeof problems - problems_size) {
         memcpy(problems + problems_size, line, size);
@@ -28,9 +27,8 @@ const char *description_problems(void)
     return problems;
 }
 
-static void store_info(void *unused, const char *key, const char *value)
+static void store_info(void *, const char *key, const char *value)
 {
-    (void)unused;
     struct piece pieces[] = {piece_of_string(key), piece_of_string(value)};
     preamble_add(RECORD_INFO, pieces, COUNT_OF(pieces));
 }
@@ -49,23 +47,23 @@ static void store_boot_id(void)
     if (!boot_id[0] &&
         descriptor_read_file("/proc/sys/kernel/random/boot_id", boot_id, sizeof boot_id))
         boot_id[strcspn(boot_id, "\n")] = '\0';
-    store_info(NULL, INFO_BOOT_ID, boot_id);
+    store_info(nullptr, INFO_BOOT_ID, boot_id);
 }
 
 void description_store(const struct settings *settings)
 {
     preamble_begin(settings->rotate_ns);
-    store_info(NULL, INFO_COMMAND, host.command);
-    store_info(NULL, INFO_EXECUTABLE, host.executable);
-    store_info(NULL, INFO_HOST, host.name);
-    store_info(NULL, INFO_RUN, settings->run);
-    store_info(NULL, INFO_OUTPUT, settings->output);
+    store_info(nullptr, INFO_COMMAND, host.command);
+    store_info(nullptr, INFO_EXECUTABLE, host.executable);
+    store_info(nullptr, INFO_HOST, host.name);
+    store_info(nullptr, INFO_RUN, settings->run);
+    store_info(nullptr, INFO_OUTPUT, settings->output);
     peers_describe(store_info);
     if (plan.sampled_count && plan.delivery == SOURCE_PERF_TRAP)
         store_boot_id();
-    settings_describe(settings, store_info, NULL);
+    settings_describe(settings, store_info, nullptr);
     for (const char *line = problems; *line; line += strlen(line) + 1)
-        store_info(NULL, INFO_PROBLEM, line);
+        store_info(nullptr, INFO_PROBLEM, line);
     for (size_t i = 0; i < plan.counters.list->count; i++)
         store_event(&plan.counters.described[i], &plan.counters.list->events[i]);
     for (size_t i = 0; i < plan.sampled_count; i++)
@@ -74,6 +72,6 @@ void description_store(const struct settings *settings)
 
 void description_store_problem(const char *line)
 {
-    description_add_problem(NULL, line);
-    store_info(NULL, INFO_PROBLEM, line);
+    description_add_problem(nullptr, line);
+    store_info(nullptr, INFO_PROBLEM, line);
 }

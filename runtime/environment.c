@@ -32,13 +32,13 @@ static char *const *find(char *const *envp, const char *name)
     for (; envp && *envp; envp++)
         if (**envp == *name && strncmp(*envp, name, length) == 0 && (*envp)[length] == '=')
             return envp;
-    return NULL;
+    return nullptr;
 }
 
 const char *environment_value(char *const *envp, const char *name)
 {
     char *const *entry = find(envp, name);
-    return entry ? *entry + strlen(name) + 1 : NULL;
+    return entry ? *entry + strlen(name) + 1 : nullptr;
 }
 
 static size_t count_of(char *const *envp)
@@ -52,7 +52,7 @@ static size_t count_of(char *const *envp)
 struct inheritance environment_inheritance(char *const *envp)
 {
     struct inheritance inherited;
-    uint64_t words[STATE_WORDS] = {0};
+    uint64_t words[STATE_WORDS] = {};
     const char *at = environment_value(envp, SETTINGS_STATE_VARIABLE);
     for (size_t i = 0; at && i < STATE_WORDS; i++) {
         words[i] = text_take_number(&at);
@@ -155,7 +155,7 @@ void environment_export(const struct settings *settings)
         char *const *entry = find(envp, ours[i]);
         if (entry && strcmp(*entry, ours[i]) != 0)
             envp[entry - envp] = ours[i];
-        is_whole &= entry != NULL;
+        is_whole &= entry != nullptr;
     }
     for (char **entry = envp; *entry; entry++)
         if (strncmp(*entry, PREFIX, strlen(PREFIX)) == 0)
@@ -190,7 +190,7 @@ char *const *environment_for_child(char *const *envp, const struct inheritance *
         for (size_t i = 0; i < our_count; i++)
             if (!find(envp, ours[i]))
                 room[count++] = ours[i];
-        room[count] = NULL;
+        room[count] = nullptr;
     }
     write_state(state, inheritance);
     room[find(room, state) - room] = state;

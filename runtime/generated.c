@@ -9,7 +9,7 @@
 #include "runtime/sigsafe/store/preamble.h"
 
 /* NOLINTNEXTLINE(readability-redundant-declaration): musl has none */
-int fcloseall(void) __attribute__((weak));
+[[gnu::weak]] int fcloseall(void);
 
 int __cxa_atexit(void (*function)(void *), void *argument, void *library);
 
@@ -33,9 +33,8 @@ void generated_begin(const struct settings *settings)
 /* Runtimes buffer their jitdump, and exit would flush it just after our last look. This is the call
  * that exit makes: unlike fflush it takes no lock, so a thread that waits for input is no matter.
  */
-static void flush_streams(void *unused)
+static void flush_streams(void *)
 {
-    (void)unused;
     if (jit_has_jitdump())
         fcloseall();
 }
@@ -43,7 +42,7 @@ static void flush_streams(void *unused)
 void generated_finish_start(void)
 {
     if (choice != JIT_OFF && fcloseall)
-        __cxa_atexit(flush_streams, NULL, NULL);
+        __cxa_atexit(flush_streams, nullptr, nullptr);
 }
 
 void generated_see_thread(void *routine)

@@ -17,7 +17,7 @@
 #include "runtime/sigsafe/text.h"
 #include "runtime/symbol.h"
 
-#define LARGEST_STACK (UINT64_C(1) << 30)
+constexpr uint64_t LARGEST_STACK = UINT64_C(1) << 30;
 
 struct host host;
 
@@ -47,7 +47,7 @@ void host_read_status(void)
 
 static void name_machine(void)
 {
-    struct utsname names = {0};
+    struct utsname names = {};
     sys_call(SYS_uname, &names);
     const char *release = names.release;
     unsigned major = (unsigned)text_take_number(&release);
@@ -80,9 +80,8 @@ static void name_program(void)
     text_add_path(&text, host.folder, getauxval(AT_BASE) && launched ? launched : first);
 }
 
-static int take_first(struct dl_phdr_info *info, size_t size, void *first)
+static int take_first(struct dl_phdr_info *info, size_t, void *first)
 {
-    (void)size;
     *(struct dl_phdr_info *)first = *info;
     return 1;
 }
@@ -98,7 +97,7 @@ static bool needs_a_library(const struct module *program)
 
 static void find_modules(void)
 {
-    struct dl_phdr_info program = {0};
+    struct dl_phdr_info program = {};
     dl_iterate_phdr(take_first, &program);
     module_init(&program, getauxval(AT_SYSINFO_EHDR), symbol_next("_dl_find_object"));
     module_record_init(host.executable, host.folder);
@@ -122,5 +121,5 @@ void host_inspect(void)
 void host_find_clock(void)
 {
     const struct module *vdso = module_find(getauxval(AT_SYSINFO_EHDR));
-    clock_use(vdso ? symbol_in(vdso->map, ARCH_VDSO_CLOCK) : NULL);
+    clock_use(vdso ? symbol_in(vdso->map, ARCH_VDSO_CLOCK) : nullptr);
 }

@@ -127,14 +127,14 @@ static bool learn_layout(const struct module *module)
 static bool *find_switch(const char *name)
 {
     if (!hotspot_has(FLAG_SIZE) || !hotspot_has(FLAG_NAME))
-        return NULL;
+        return nullptr;
     uintptr_t flag = hotspot_get(0, FLAG_TABLE);
     for (size_t left = flag ? hotspot_get(0, FLAG_COUNT) : 0; left; left--) {
         if (strcmp(text_at(flag + hotspot.field[FLAG_NAME].offset), name) == 0)
             return as_pointer(hotspot_get(flag, FLAG_VALUE));
         flag += hotspot.field[FLAG_SIZE].offset;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Returns how many there are: none until the JVM has made its code cache. */
@@ -155,8 +155,8 @@ static const struct module *jvm_at(void *routine)
     signal_set mask = signals_block();
     const struct module *module = module_find((uintptr_t)routine);
     signals_restore(mask);
-    const char *name = module ? strrchr(module->name, '/') : NULL;
-    return name && strcmp(name, "/libjvm.so") == 0 ? module : NULL;
+    const char *name = module ? strrchr(module->name, '/') : nullptr;
+    return name && strcmp(name, "/libjvm.so") == 0 ? module : nullptr;
 }
 
 void hotspot_find(void *routine, bool may_change)

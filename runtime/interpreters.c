@@ -37,7 +37,7 @@ static uintptr_t marker_of(const char *frame_type)
 /* V8 exports these numbers for debuggers. */
 static bool find_v8(void)
 {
-    struct v8_layout layout = {0};
+    struct v8_layout layout = {};
     int32_t tagged_size = 0;
     const struct {
         const char *name;
@@ -78,12 +78,11 @@ static size_t offset_of(const struct python_member *member, const char *name)
 
 /* From 3.15 on, own_thread reads a thread-local variable, which in a library may allocate. That
  * variable is the word whose change it notices. Python has not begun, or not on this thread. */
-static int find_own_thread(struct dl_phdr_info *module, size_t size, void *argument)
+static int find_own_thread(struct dl_phdr_info *module, size_t, void *argument)
 {
     struct python_layout *layout = argument;
-    struct range variables = {0};
+    struct range variables = {};
     bool is_python = false;
-    (void)size;
     for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum;
          part++) {
         uintptr_t start = module->dlpi_addr + part->p_vaddr,
@@ -129,7 +128,7 @@ static bool find_python(unsigned long version)
     };
     if (version == PYTHON_3_15 && layout.own_thread) {
         dl_iterate_phdr(find_own_thread, &layout);
-        layout.own_thread = NULL;
+        layout.own_thread = nullptr;
     }
     if (layout.code_file && layout.code_file < layout.code_name &&
         layout.code_name < PYTHON_CODE_HEAD && (layout.own_thread || layout.own_thread_at) &&

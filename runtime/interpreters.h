@@ -2,8 +2,6 @@
 #ifndef PMUSHIM_RUNTIME_INTERPRETERS_H
 #define PMUSHIM_RUNTIME_INTERPRETERS_H
 
-#include <stdbool.h>
-
 /* Call it before the first sample. Returns whether there is one whose frames can be read. */
 bool interpreters_find(void);
 

@@ -15,7 +15,7 @@
 struct launch_loan launch_begin(void)
 {
     if (!signals_claimed || signal_mask_is_borrower())
-        return (struct launch_loan){0};
+        return (struct launch_loan){};
     signal_claim_lend_ignored();
     return (struct launch_loan){true, signal_mask_reveal()};
 }
@@ -62,7 +62,7 @@ static void end_image(struct inheritance *inheritance)
         usage_of_this_thread(&inheritance->thread_before);
         usage_of_process(&inheritance->process_before);
     } else { /* The next image accounts for this one. */
-        inheritance->thread_before = this_thread ? this_thread->before : (struct format_usage){0};
+        inheritance->thread_before = this_thread ? this_thread->before : (struct format_usage){};
         inheritance->process_before = totals_process_base();
     }
     if (signals_claimed)

@@ -5,12 +5,12 @@
 
 #include "runtime/symbol.h"
 
-/* A weak one is NULL where libc lacks it. */
-extern long *glibc_first_stack __asm__("__libc_stack_end") __attribute__((weak));
-int glibc_thread_mask(const pthread_attr_t *attributes,
-                      sigset_t *mask) __asm__("pthread_attr_getsigmask_np") __attribute__((weak));
-int glibc_at_quick_exit(void (*function)(void), void *library) __asm__("__cxa_at_quick_exit")
-    __attribute__((weak));
+/* A weak one is nullptr where libc lacks it. */
+[[gnu::weak]] extern long *glibc_first_stack __asm__("__libc_stack_end");
+[[gnu::weak]] int glibc_thread_mask(const pthread_attr_t *attributes,
+                                    sigset_t *mask) __asm__("pthread_attr_getsigmask_np");
+[[gnu::weak]] int glibc_at_quick_exit(void (*function)(void),
+                                      void *library) __asm__("__cxa_at_quick_exit");
 int __cxa_atexit(void (*function)(void *), void *argument, void *library);
 
 /* Each libc's pthread_cleanup_push is a macro of its own, but all have these. */
@@ -25,7 +25,7 @@ enum { FIRST_FRAMES = 96 }; /* about what musl and the shim have put on a new st
 
 static void (*last_function)(void);
 
-/* A count, that many pointers to the strings above `end`, and a NULL. */
+/* A count, that many pointers to the strings above `end`, and a nullptr. */
 static bool are_arguments(const long *count, const long *end)
 {
     if (*count < 1 || *count >= end - count - 1 || count[*count + 1])
@@ -48,14 +48,14 @@ static long *search_first_stack(void)
     for (long *word = end - 1; end && (void *)word > __builtin_frame_address(0); word--)
         if (are_arguments(word, end))
             return word;
-    return NULL;
+    return nullptr;
 }
 
 long *libc_first_stack(void)
 {
     static long *found;
     static long no_arguments[3];
-    long *told = &glibc_first_stack ? glibc_first_stack : NULL;
+    long *told = &glibc_first_stack ? glibc_first_stack : nullptr;
     if (!found)
         found = told && are_arguments(told, vectors_end()) ? told : search_first_stack();
     if (!found)
@@ -70,14 +70,13 @@ uintptr_t libc_stack_top(const void *frame)
     return libc_is_musl() ? (uintptr_t)frame + FIRST_FRAMES : (uintptr_t)pthread_self();
 }
 
-static void call_last_function(void *unused)
+static void call_last_function(void *)
 {
-    (void)unused;
     last_function();
 }
 
 /* musl runs destructors after all exit handlers, and ours last, as the shim started first. */
-static __attribute__((destructor)) void after_destructors(void)
+[[gnu::destructor]] static void after_destructors(void)
 {
     if (last_function && libc_is_musl())
         last_function();
@@ -91,14 +90,14 @@ void libc_at_exit(void (*function)(void))
     } else {
         /* Tied to no library, and registered before the loader's handler, which runs destructors.
          */
-        __cxa_atexit(call_last_function, NULL, NULL);
-        glibc_at_quick_exit(function, NULL);
+        __cxa_atexit(call_last_function, nullptr, nullptr);
+        glibc_at_quick_exit(function, nullptr);
     }
 }
 
 int libc_at_fork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *library)
 {
-    __typeof__(&libc_at_fork) add =
+    typeof(&libc_at_fork) add =
         symbol_next(libc_is_musl() ? "pthread_atfork" : "__register_atfork");
     return add(prepare, parent, child, library);
 }

@@ -23,7 +23,8 @@ uintptr_t libc_stack_top(const void *frame);
  * shim's constructor. */
 void libc_at_exit(void (*function)(void));
 
-/* pthread_atfork, past our hooks. `library` is the __dso_handle of the handlers' owner, or NULL. */
+/* pthread_atfork, past our hooks. `library` is the __dso_handle of the handlers' owner, or nullptr.
+ */
 int libc_at_fork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *library);
 
 /* The shim starts and ends a thread on that thread's stack. glibc allows none smaller than this. */

@@ -33,7 +33,7 @@ static void write_line(int fd, struct text *text)
                         : result == -EFBIG ? SIGNAL_BIT(SIGXFSZ)
                                            : 0;
     if (raised)
-        sys_call(SYS_rt_sigtimedwait, &raised, NULL, &no_wait, sizeof raised);
+        sys_call(SYS_rt_sigtimedwait, &raised, nullptr, &no_wait, sizeof raised);
     signals_restore(mask);
 }
 

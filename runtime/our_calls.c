@@ -81,7 +81,7 @@ static const struct filter_ban calls[] = {
 };
 
 enum { PROBED = COUNT_OF(calls) - 1, PERF_CALL = 1 };
-_Static_assert(COUNT_OF(calls) <= FILTER_MAX_BANS, "a set of calls is one word");
+static_assert(COUNT_OF(calls) <= FILTER_MAX_BANS, "a set of calls is one word");
 
 /* Whether a child lives through these calls. It sends no signal when it ends, and only a wait for
  * clones can see it. Without a child, only perf_event_open is taken to be fatal. */

@@ -41,5 +41,5 @@ void output_choose(struct settings *settings)
              wanted && wanted[0] == '/' && strlen(wanted) < sizeof temporary ? wanted : "/tmp");
     bool claims_job = peers.names_run && strcmp(peers.job, settings->run) != 0;
     place_choose(settings, (struct place_names){peers.prefix, host.name,
-                                                claims_job ? peers.job : NULL, temporary});
+                                                claims_job ? peers.job : nullptr, temporary});
 }

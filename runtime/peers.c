@@ -33,7 +33,7 @@ void peers_describe(void (*note)(void *context, const char *key, const char *val
     char buffer[JOB_PREFIX_MAX];
     if (!peers.job[0])
         return;
-    note(NULL, INFO_JOB, peers.job);
-    note(NULL, INFO_RANK, decimal(buffer, peers.rank));
-    note(NULL, INFO_RANKS, decimal(buffer, peers.size));
+    note(nullptr, INFO_JOB, peers.job);
+    note(nullptr, INFO_RANK, decimal(buffer, peers.rank));
+    note(nullptr, INFO_RANKS, decimal(buffer, peers.size));
 }

@@ -42,7 +42,7 @@ static atomic_bool started, measured, exiting;
 static bool is_first, passed_over;
 static struct settings settings;
 static struct event_list counted, sampled;
-static const struct problem_sink problems = {description_add_problem, NULL};
+static const struct problem_sink problems = {description_add_problem, nullptr};
 static THREAD_LOCAL int fork_depth;
 static THREAD_LOCAL bool is_spawning;
 
@@ -154,7 +154,7 @@ void process_watch_forks(void)
     static atomic_bool watching;
     if (!atomic_exchange(&watching, true))
         libc_at_fork(process_before_fork, process_after_fork_in_parent, after_whole_fork_in_child,
-                     NULL);
+                     nullptr);
 }
 
 void process_finish_start(void)
@@ -257,9 +257,8 @@ void process_after_fork_in_parent(void)
     signals_restore(mask);
 }
 
-static void begin_forked_profile(void *unused)
+static void begin_forked_profile(void *)
 {
-    (void)unused;
     begin_profile(PROCESS_FORKED);
 }
 
@@ -282,11 +281,11 @@ void process_after_fork_in_child(void)
     is_first = false;
     plan.ended = false;
     exiting = false;
-    totals_set_process_base(&(struct format_usage){0});
+    totals_set_process_base(&(struct format_usage){});
     threads_after_fork();
     store_after_fork();
     identity_adopt();
-    call_on_our_stack(begin_forked_profile, NULL);
+    call_on_our_stack(begin_forked_profile, nullptr);
     signals_restore(threads_begin_forked(mask));
 }
 

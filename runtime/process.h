@@ -2,8 +2,6 @@
 #ifndef PMUSHIM_RUNTIME_PROCESS_H
 #define PMUSHIM_RUNTIME_PROCESS_H
 
-#include <stdbool.h>
-
 #include "include/format.h"
 
 /* Starts measuring, once. The constructor calls it, unless the host starts a thread before that. */

@@ -16,7 +16,7 @@
 
 /* Before this, perf raised SIGTRAP at once, even inside a system call, which then gave EINTR. */
 #define SAFE_TRAP_KERNEL HOST_KERNEL(6, 11)
-#define SHORTEST_CLOCK_PERIOD (10 * NS_PER_US) /* the kernel's own floor */
+constexpr uint64_t SHORTEST_CLOCK_PERIOD = 10 * NS_PER_US; /* the kernel's own floor */
 
 enum { WALL_FREQUENCY = 199 }; /* of looks, unless the user gives a rate */
 enum { TIMER_SHARE = 4 };      /* of the signals that the host's user may have queued */
@@ -94,7 +94,7 @@ static void prepare(struct sampled_event *sampled, const struct event *event,
 static enum cause try_once(const struct event *event, struct perf_event_attr *attr)
 {
     struct perf_event_attr trial = *attr;
-    struct ring ring = {0};
+    struct ring ring = {};
     trial.disabled = 1;
     int error = ring_open(&ring, &trial);
     ring_close(&ring);
@@ -245,7 +245,7 @@ void sampling_plan(const struct settings *settings, const struct event_list *eve
     }
     if (plan.call_graph == CALL_GRAPH_LBR && plan.sampled_count && !has_branches)
         description_add_problem(
-            NULL, "PMUSHIM_CALL_GRAPH: lbr needs a hardware event, such as cycles, on a CPU "
-                  "with a branch stack; unwind tables were used instead");
+            nullptr, "PMUSHIM_CALL_GRAPH: lbr needs a hardware event, such as cycles, on a CPU "
+                     "with a branch stack; unwind tables were used instead");
     claim_signals(uses_perf);
 }

@@ -18,7 +18,7 @@ static struct timespec shortened(struct timespec timeout, uint64_t by)
     bool borrows = timeout.tv_nsec < less.tv_nsec;
     timeout.tv_sec -= less.tv_sec + borrows;
     timeout.tv_nsec += (borrows ? (long)NS_PER_SECOND : 0) - less.tv_nsec;
-    return timeout.tv_sec < 0 ? (struct timespec){0} : timeout;
+    return timeout.tv_sec < 0 ? (struct timespec){} : timeout;
 }
 
 int signal_wait(signal_wait_route *route, const sigset_t *set, siginfo_t *info,
@@ -34,9 +34,9 @@ int signal_wait(signal_wait_route *route, const sigset_t *set, siginfo_t *info,
     while (signal > 0 ? signal_is_ours(info) : was_robbed(set, handlers)) {
         struct timespec left = timeout
                                    ? shortened(*timeout, minus_or_zero(clock_monotonic(), start))
-                                   : (struct timespec){0};
+                                   : (struct timespec){};
         errno = saved_errno;
-        signal = route(set, info, timeout ? &left : NULL);
+        signal = route(set, info, timeout ? &left : nullptr);
     }
     return signal;
 }

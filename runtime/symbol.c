@@ -29,7 +29,7 @@ static void *table_of(const struct link_map *object, ElfW(Sxword) tag)
         if (entry->d_tag == tag) /* glibc has relocated the entries, if they are writable */
             return as_pointer(address < object->l_addr ? address + object->l_addr : address);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool defines(const struct tables *tables, uint32_t index, const char *name)
@@ -79,11 +79,11 @@ void *symbol_in(const struct link_map *object, const char *name)
                             .versions = table_of(object, DT_VERSYM),
                             .hash = table_of(object, DT_GNU_HASH)};
     if (!tables.symbols || !tables.names)
-        return NULL;
-    tables.old_hash = tables.hash ? NULL : table_of(object, DT_HASH);
+        return nullptr;
+    tables.old_hash = tables.hash ? nullptr : table_of(object, DT_HASH);
     uint32_t index = tables.hash ? search_hashed(&tables, name) : search_all(&tables, name);
     if (!index)
-        return NULL;
+        return nullptr;
     const ElfW(Sym) *symbol = &tables.symbols[index];
     void *address = as_pointer(object->l_addr + symbol->st_value);
     if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
@@ -93,7 +93,7 @@ void *symbol_in(const struct link_map *object, const char *name)
 
 static void *search_from(const struct link_map *object, const char *name)
 {
-    void *address = NULL;
+    void *address = nullptr;
     for (; !address && object; object = object->l_next)
         address = symbol_in(object, name);
     return address;
@@ -109,5 +109,5 @@ void *symbol_next(const char *name)
     const struct link_map *object = libc_loader()->r_map;
     while (object && object->l_ld != own_dynamic)
         object = object->l_next;
-    return object ? search_from(object->l_next, name) : NULL;
+    return object ? search_from(object->l_next, name) : nullptr;
 }

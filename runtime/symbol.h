@@ -6,7 +6,7 @@
 
 #include <link.h>
 
-/* The current version of what one object exports under a name, or NULL. */
+/* The current version of what one object exports under a name, or nullptr. */
 void *symbol_in(const struct link_map *object, const char *name);
 
 /* The same, from the first object that has it. */
@@ -15,7 +15,7 @@ void *symbol_first(const char *name);
 /* The same, from the first object after the shim that has it. */
 void *symbol_next(const char *name);
 
-/* Declares what only some hosts have; its address is NULL in the others. */
+/* Declares what only some hosts have; its address is nullptr in the others. */
 #define IF_PRESENT __attribute__((weak, visibility("default")))
 
 #endif

@@ -67,7 +67,7 @@ static void end(void)
     sampler_stop(thread);
     census_leave(thread);
     book_end_thread(thread);
-    this_thread = NULL;
+    this_thread = nullptr;
     bool is_free = signal_stack_remove() && !thread->sampler.has_timer;
     counter_set_close(&thread->counters, &totals_counter_io);
     if (is_free)
@@ -108,7 +108,7 @@ struct thread *threads_prepare_first(const struct event_list *counted)
     has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
     counter_plan_make(&plan.counters, thread ? counted : &nothing, &totals_counter_io,
                       thread ? &thread->counters : &no_counters,
-                      thread ? thread->spare.cells : NULL);
+                      thread ? thread->spare.cells : nullptr);
     return thread;
 }
 
@@ -121,7 +121,7 @@ signal_set threads_begin_first(struct thread *thread, const struct format_usage 
     bool is_main = range_holds(host.stack, (uintptr_t)__builtin_frame_address(0), 1);
     thread->stacks.ordinary = is_main ? host.stack : own_stack(__builtin_frame_address(0), 0);
     thread->before = *before;
-    return begin(thread, (struct signal_view){0}, mask, false);
+    return begin(thread, (struct signal_view){}, mask, false);
 }
 
 void threads_after_fork(void)
@@ -141,8 +141,8 @@ signal_set threads_begin_forked(signal_set mask)
             return mask;
         thread->stacks.ordinary = own_stack(__builtin_frame_address(0), 0);
     }
-    thread->before = (struct format_usage){0};
-    thread->start.call.function = NULL;
+    thread->before = (struct format_usage){};
+    thread->start.call.function = nullptr;
     open_counters(thread);
     mask = begin(thread, signal_mask_view(), mask, false);
     totals_update_process();
@@ -166,17 +166,16 @@ struct thread *threads_prepare(const pthread_attr_t *attributes, void *function,
     struct thread *thread =
         process_is_ours() && !watcher_is_being_created() && stack_size >= LIBC_LEAST_STACK
             ? thread_pool_take()
-            : NULL;
+            : nullptr;
     if (thread)
         generated_see_thread(function);
-    apart_host_threads += thread != NULL;
+    apart_host_threads += thread != nullptr;
     if (thread)
-        thread->start = (struct thread_start){.call = {function, argument},
-                                              .stack_size = stack_size,
-                                              .view = libc_sets_thread_mask(attributes)
-                                                          ? (struct signal_view){0}
-                                                          : signal_mask_view(),
-                                              .filters = filter_own()};
+        thread->start = (struct thread_start){
+            .call = {function, argument},
+            .stack_size = stack_size,
+            .view = libc_sets_thread_mask(attributes) ? (struct signal_view){} : signal_mask_view(),
+            .filters = filter_own()};
     return thread;
 }
 
@@ -186,7 +185,7 @@ struct thread_call threads_begin(struct thread *thread)
     filter_inherit(start.filters);
     signal_set mask = signals_block();
     thread->stacks.ordinary = own_stack(__builtin_frame_address(0), start.stack_size);
-    thread->before = (struct format_usage){0};
+    thread->before = (struct format_usage){};
     open_counters(thread);
     mask = begin(thread, start.view, mask, true);
     if (mask & SIGNALS_UNBLOCKABLE)
@@ -203,7 +202,7 @@ void threads_abandon(struct thread *thread)
 
 void threads_adopt(void *function)
 {
-    struct thread *thread = this_thread ? NULL : threads_prepare(NULL, function, NULL);
+    struct thread *thread = this_thread ? nullptr : threads_prepare(nullptr, function, nullptr);
     if (!thread)
         return;
     thread->start.stack_size = 0;

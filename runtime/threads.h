@@ -8,7 +8,7 @@
 #include "runtime/sigsafe/sample/thread.h"
 
 /* The calling thread comes in two steps, around the making of the profile: its counters decide what
- * the profile's records look like. The first returns NULL if there is no memory. */
+ * the profile's records look like. The first returns nullptr if there is no memory. */
 struct thread *threads_prepare_first(const struct event_list *counted);
 signal_set threads_begin_first(struct thread *thread, const struct format_usage *before,
                                signal_set mask);
@@ -18,7 +18,7 @@ void threads_after_fork(void);
 signal_set threads_begin_forked(signal_set mask);
 
 /* For a thread about to be created: returns what to pass to threads_begin on that thread, or to
- * threads_abandon if there is none. Returns NULL if it cannot be measured. */
+ * threads_abandon if there is none. Returns nullptr if it cannot be measured. */
 struct thread *threads_prepare(const pthread_attr_t *attributes, void *function, void *argument);
 struct thread_call threads_begin(struct thread *thread);
 void threads_abandon(struct thread *thread);

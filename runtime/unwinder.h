@@ -3,8 +3,6 @@
 #ifndef PMUSHIM_RUNTIME_UNWINDER_H
 #define PMUSHIM_RUNTIME_UNWINDER_H
 
-#include <stdbool.h>
-
 /* Signals must be blocked. */
 bool unwinder_load(void);
 

@@ -18,8 +18,8 @@
 #include "runtime/wall/orphan.h"
 #include "runtime/wall/rounds.h"
 
-#define PATIENCE (20 * NS_PER_SECOND)
-#define CHORE_INTERVAL (20 * NS_PER_MS)
+constexpr uint64_t PATIENCE = 20 * NS_PER_SECOND;
+constexpr uint64_t CHORE_INTERVAL = 20 * NS_PER_MS;
 
 enum { STACK_SIZE = 256 << 10, STEP_NS = 50000 };
 enum { ABSENT, STARTING, RUNNING, DISMISSED };
@@ -68,7 +68,7 @@ static bool sleep_until(struct helper *helper, unsigned state, uint64_t time)
     long result = 0;
     while (helper->state == state && (result == 0 || result == -EINTR))
         result = sys_call(SYS_futex, &helper->state, FUTEX_WAIT_BITSET_PRIVATE, state, &deadline,
-                          NULL, FUTEX_BITSET_MATCH_ANY);
+                          nullptr, FUTEX_BITSET_MATCH_ANY);
     return helper->state == state && result == -ETIMEDOUT;
 }
 
@@ -117,13 +117,13 @@ static void *run(void *argument)
     struct helper *helper = argument;
     filter_inherit(helper->filters);
     apart_is_helper = true;
-    helper->disowned = (struct format_usage){0};
+    helper->disowned = (struct format_usage){};
     helper->tid = (int)sys_call(SYS_gettid);
     sys_call(SYS_prctl, PR_SET_NAME, "pmushim");
     helper->work(helper);
     totals_disown_this_thread(&helper->disowned);
     helper->state = ABSENT;
-    return NULL;
+    return nullptr;
 }
 
 static void start(struct helper *helper)

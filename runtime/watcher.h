@@ -3,7 +3,6 @@
 #ifndef PMUSHIM_RUNTIME_WATCHER_H
 #define PMUSHIM_RUNTIME_WATCHER_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* All totals are to be updated at each multiple of interval after origin, on CLOCK_MONOTONIC. */

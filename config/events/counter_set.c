@@ -168,7 +168,7 @@ static void open_planned(struct opener *opener, struct format_cell *cells)
 
     opener->set->count = 0;
     for (size_t round = 0; round <= list->cores.count + 1; round++) {
-        const struct event *previous = NULL;
+        const struct event *previous = nullptr;
         for (size_t i = 0; i < list->count; i++) {
             const struct event *event = &list->events[i];
             uint16_t cell = opener->plan->described[i].cell;
@@ -219,7 +219,7 @@ void counter_plan_make(struct counter_plan *plan, const struct event_list *list,
             .usage = event->usage,
             .scale = event->scale,
         };
-        cells[i] = (struct format_cell){0};
+        cells[i] = (struct format_cell){};
     }
     open_planned(&opener, cells);
     plan_by_outcome(plan, first, cells);
@@ -232,7 +232,7 @@ void counter_set_open(struct counter_set *set, const struct counter_plan *plan,
 
     set->count = 0;
     for (size_t i = 0; i < plan->cells; i++)
-        cells[i] = (struct format_cell){0};
+        cells[i] = (struct format_cell){};
     if (plan->cells)
         open_planned(&opener, cells);
 }
@@ -275,7 +275,7 @@ void counter_set_open_machine(struct counter_set *set, const struct counter_plan
         if (cell == EVENT_NO_CELL)
             continue;
         cells[cell] = plan->described[i].flags & EVENT_MACHINE ? open_on_cpus(&opener, i, cell)
-                                                               : (struct format_cell){0};
+                                                               : (struct format_cell){};
     }
 }
 
@@ -301,7 +301,7 @@ void counter_set_read(const struct counter_set *set, const struct counter_io *io
                       struct format_cell *cells)
 {
     struct group_reading reading;
-    struct format_cell sum = {0};
+    struct format_cell sum = {};
     enum cause cause = CAUSE_NONE;
     size_t leader = 0;
 
@@ -326,7 +326,7 @@ void counter_set_read(const struct counter_set *set, const struct counter_io *io
             sum.cause = CAUSE_PMU_BUSY;
         sum.flags = cells[cell].flags;
         cells[cell] = sum;
-        sum = (struct format_cell){0};
+        sum = (struct format_cell){};
     }
 }
 

@@ -87,7 +87,7 @@ static const char *offset_in(struct image *image, struct span name, uint64_t *of
     if (!fetch_section(image, symbol.st_shndx, &section) || !(section.sh_flags & SHF_EXECINSTR))
         return "it is not code; watch data with mem:ADDRESS";
     *offset = symbol.st_value - section.sh_addr + section.sh_offset;
-    return NULL;
+    return nullptr;
 }
 
 const char *elf_function_offset(const char *path, struct span name, uint64_t *offset)
@@ -100,7 +100,7 @@ const char *elf_function_offset(const char *path, struct span name, uint64_t *of
     if (file < 0)
         return not_elf;
     struct image image = {.size = (size_t)status.st_size};
-    void *bytes = mmap(NULL, image.size, PROT_READ, MAP_PRIVATE, file, 0);
+    void *bytes = mmap(nullptr, image.size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
     if (bytes == MAP_FAILED)
         return not_elf;

@@ -4,7 +4,7 @@
 
 #include "config/span.h"
 
-/* Finds a function's offset in a file. Returns NULL, or why it cannot and what to do. */
+/* Finds a function's offset in a file. Returns nullptr, or why it cannot and what to do. */
 const char *elf_function_offset(const char *path, struct span name, uint64_t *offset);
 
 #endif

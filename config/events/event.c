@@ -34,7 +34,7 @@ static void drop_repeats(struct parser *parser)
 
     for (size_t i = 0; i < list->count; i++) {
         const struct event *event = &list->events[i];
-        const struct event *twin = NULL;
+        const struct event *twin = nullptr;
         for (size_t j = 0; j < kept && !twin; j++)
             if (!strcmp(list->events[j].name, event->name) &&
                 !strcmp(list->events[j].pmu, event->pmu))

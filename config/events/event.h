@@ -3,7 +3,6 @@
 #define PMUSHIM_CONFIG_EVENTS_EVENT_H
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -80,7 +80,7 @@ const struct generic_event *generic_find(struct span name)
     for (const struct generic_event *event = generic_events; event->names; event++)
         if (span_among(name, event->names))
             return event;
-    return NULL;
+    return nullptr;
 }
 
 /* Removes one of the table's words and the dash after it. Returns its row, or -1. */

@@ -16,7 +16,7 @@ struct generic_event {
     enum event_kind kind;
 };
 
-/* Ends with a NULL name. */
+/* Ends with a nullptr name. */
 extern const struct generic_event generic_events[];
 
 const struct generic_event *generic_find(struct span name);

@@ -3,9 +3,8 @@
 #include "config/expression.h"
 #include "config/metric.h"
 
-static double ignore_name(void *context, struct span name)
+static double ignore_name(void *context, struct span)
 {
-    (void)name;
     *(bool *)context = true;
     return 1;
 }

@@ -29,11 +29,11 @@ struct event *parser_add(struct parser *parser, uint32_t type, uint64_t config)
 {
     struct event_list *list = parser->list;
 
-    _Static_assert(FORMAT_MAX_COUNTED == 128 && FORMAT_MAX_SAMPLED == 32, "the message says so");
+    static_assert(FORMAT_MAX_COUNTED == 128 && FORMAT_MAX_SAMPLED == 32, "the message says so");
     if (list->count == (parser->sampling ? FORMAT_MAX_SAMPLED : FORMAT_MAX_COUNTED)) {
         parser_fail(parser, "no room for", parser->spec, "",
                     "count at most 128 events, and sample at most 32");
-        return NULL;
+        return nullptr;
     }
     struct event *event = &list->events[list->count++];
     memset(event, 0, sizeof *event);
@@ -52,7 +52,7 @@ const char *parser_keep(struct parser *parser, struct span text)
 
     if (!span_copy(kept, sizeof list->pool - list->pool_used, text)) {
         parser_fail(parser, "no room for", text, "", "name fewer probes, or shorter paths");
-        return NULL;
+        return nullptr;
     }
     list->pool_used += text.size + 1;
     return kept;

@@ -15,7 +15,7 @@ struct parser {
     struct event_list *list;
     const struct settings *settings;
     const struct problem_sink *problems;
-    const char *place;       /* begins a message; if NULL, that is where the ... */
+    const char *place;       /* begins a message; if nullptr, that is where the ... */
     enum setting_id setting; /* ... setting came from */
     bool sampling;
     bool cores_read;
@@ -29,10 +29,10 @@ struct parser {
 bool parser_fail(struct parser *parser, const char *what, struct span part, const char *hint,
                  const char *remedy);
 
-/* Appends an event. Returns NULL after reporting that the list is full. */
+/* Appends an event. Returns nullptr after reporting that the list is full. */
 struct event *parser_add(struct parser *parser, uint32_t type, uint64_t config);
 
-/* Copies text into the list's pool. Returns NULL after reporting that it is full. */
+/* Copies text into the list's pool. Returns nullptr after reporting that it is full. */
 const char *parser_keep(struct parser *parser, struct span text);
 
 const struct core_pmus *parser_cores(struct parser *parser);

@@ -60,7 +60,7 @@ void core_pmus_find(struct core_pmus *cores, const char *sysfs)
 {
     struct folder_walk walk = {.folder = sysfs_open(sysfs, SYSFS_PMUS)};
 
-    *cores = (struct core_pmus){0};
+    *cores = (struct core_pmus){};
     for (const char *name; (name = folder_next(&walk));) {
         cores->known = true;
         if (pmu_is_core(name) && cores->count < EVENT_CORES_MAX &&

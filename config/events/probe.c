@@ -20,7 +20,7 @@ static const struct probe_kind *take_probe_kind(struct span *spec)
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (span_take(spec, kinds[i].prefix))
             return &kinds[i];
-    return NULL;
+    return nullptr;
 }
 
 bool spec_has_address(struct span spec)
@@ -62,7 +62,7 @@ static void add_breakpoint(struct parser *parser, struct span *letters)
         parser_fail(parser, "bad address", address_text, "", "write mem:0xADDRESS[/LENGTH][:rwx]");
     if (has_length && (!span_integer(length_text, 10, &length) || !length))
         parser_fail(parser, "bad length", length_text, "", "write 1, 2, 4 or 8");
-    struct event *event = parser->failed ? NULL : parser_add(parser, PERF_TYPE_BREAKPOINT, 0);
+    struct event *event = parser->failed ? nullptr : parser_add(parser, PERF_TYPE_BREAKPOINT, 0);
     if (!event)
         return;
     event->attr.bp_type = access;
@@ -100,7 +100,7 @@ static void aim_kprobe(struct parser *parser, struct event *event, struct span *
 
     if (!read_place(parser, &function, &offset))
         return;
-    event->probed = function.size ? parser_keep(parser, function) : NULL;
+    event->probed = function.size ? parser_keep(parser, function) : nullptr;
     event->attr.config2 = offset;
 }
 
@@ -108,8 +108,8 @@ static void aim_kprobe(struct parser *parser, struct event *event, struct span *
 static const char *keep_absolute(struct parser *parser, struct span path)
 {
     const char *typed = parser_keep(parser, path);
-    char *absolute = typed ? realpath(typed, NULL) : NULL;
-    const char *kept = absolute ? parser_keep(parser, span_of(absolute)) : NULL;
+    char *absolute = typed ? realpath(typed, nullptr) : nullptr;
+    const char *kept = absolute ? parser_keep(parser, span_of(absolute)) : nullptr;
 
     free(absolute);
     if (!kept)
@@ -126,7 +126,7 @@ static void aim_uprobe(struct parser *parser, struct event *event, struct span *
 
     if (!path || !read_place(parser, &function, &offset))
         return;
-    const char *why = function.size ? elf_function_offset(path, function, &start) : NULL;
+    const char *why = function.size ? elf_function_offset(path, function, &start) : nullptr;
     if (why)
         parser_fail(parser, "cannot probe", function, "", why);
     event->probed = path;

@@ -113,7 +113,7 @@ static bool add_on_pmus(struct parser *parser, const struct span *family, struct
 
 bool resolve_sysfs_name(struct parser *parser, struct span name)
 {
-    return add_on_pmus(parser, NULL, name);
+    return add_on_pmus(parser, nullptr, name);
 }
 
 bool resolve_pmu(struct parser *parser, struct span name, struct span terms)

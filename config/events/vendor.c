@@ -21,15 +21,15 @@ struct pfm_request {
 static struct {
     void *library;
     bool tried, ready;
-    __typeof__(pfm_initialize) *initialize;
-    __typeof__(pfm_get_os_event_encoding) *get_os_event_encoding;
-    __typeof__(pfm_get_pmu_info) *get_pmu_info;
-    __typeof__(pfm_get_event_next) *get_event_next;
-    __typeof__(pfm_get_event_info) *get_event_info;
-    __typeof__(pfm_get_event_attr_info) *get_event_attr_info;
+    typeof(pfm_initialize) *initialize;
+    typeof(pfm_get_os_event_encoding) *get_os_event_encoding;
+    typeof(pfm_get_pmu_info) *get_pmu_info;
+    typeof(pfm_get_event_next) *get_event_next;
+    typeof(pfm_get_event_info) *get_event_info;
+    typeof(pfm_get_event_attr_info) *get_event_attr_info;
 } pfm;
 
-#define BIND(name) (pfm.name = (__typeof__(pfm.name))dlsym(pfm.library, "pfm_" #name))
+#define BIND(name) (pfm.name = (typeof(pfm.name))dlsym(pfm.library, "pfm_" #name))
 
 bool vendor_available(void)
 {
@@ -66,13 +66,12 @@ static size_t name_size(struct span spec)
 }
 
 /* libpfm4 describes the CPU that it runs on, which is not always the one that sysfs does. */
-static bool suits_tree(struct parser *parser)
+static bool suits_tree([[maybe_unused]] struct parser *parser)
 {
 #if defined(__x86_64__)
     const struct core_pmus *cores = parser_cores(parser);
     return !cores->count || strncmp(cores->pmu[0].name, "cpu", 3) == 0;
 #else
-    (void)parser;
     return true;
 #endif
 }
@@ -101,7 +100,7 @@ bool resolve_vendor(struct parser *parser, struct span *letters)
     union {
         struct perf_event_attr attr;
         char room[256];
-    } encoded = {.room = {0}};
+    } encoded = {.room = {}};
     struct pfm_request request = {.attr = &encoded.attr, .size = sizeof request};
     struct span name = span_first(*letters, name_size(*letters));
     char text[EVENT_NAME_MAX];

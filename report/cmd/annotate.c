@@ -99,7 +99,7 @@ static int write_bodies(const struct request *request, const struct model *model
     size_t count = request->symbol || model->filter.symbols ? bodies->list.count : 1;
     struct annotation annotation = {.page = {output.file, model, &style},
                                     .event = &model->events.at[model_main_event(model)],
-                                    .sources = request->no_source ? NULL : &sources,
+                                    .sources = request->no_source ? nullptr : &sources,
                                     .full = request->full};
     for (size_t first = 0; first < count && !ferror(output.file); first += BATCH) {
         struct listings listings;
@@ -118,7 +118,7 @@ static int write_bodies(const struct request *request, const struct model *model
 static int annotate(const struct request *request)
 {
     struct model model;
-    struct bodies bodies = {0};
+    struct bodies bodies = {};
     int status = input_load(&request->input, INPUT_WANT_INLINES | INPUT_WANT_LINES, &model);
 
     if (status == STATUS_OK) {
@@ -133,21 +133,22 @@ static int annotate(const struct request *request)
 
 int cmd_annotate(int argc, char **argv)
 {
-    static const struct option flags[] = {INPUT_FLAGS,
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"symbol", required_argument, NULL, 's'},
-                                          {"disassembler-style", required_argument, NULL, 'M'},
-                                          {"show-nr-samples", no_argument, NULL, 'n'},
-                                          {"full", no_argument, NULL, FLAG_FULL},
-                                          {"no-source", no_argument, NULL, FLAG_NO_SOURCE},
-                                          {"source-dir", required_argument, NULL, FLAG_SOURCE_DIR},
-                                          {"stdio", no_argument, NULL, FLAG_STDIO},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
-    struct request request = {0};
+    static const struct option flags[] = {
+        INPUT_FLAGS,
+        {"output", required_argument, nullptr, 'o'},
+        {"symbol", required_argument, nullptr, 's'},
+        {"disassembler-style", required_argument, nullptr, 'M'},
+        {"show-nr-samples", no_argument, nullptr, 'n'},
+        {"full", no_argument, nullptr, FLAG_FULL},
+        {"no-source", no_argument, nullptr, FLAG_NO_SOURCE},
+        {"source-dir", required_argument, nullptr, FLAG_SOURCE_DIR},
+        {"stdio", no_argument, nullptr, FLAG_STDIO},
+        {"help", no_argument, nullptr, 'h'},
+        {0}};
+    struct request request = {};
     int flag;
 
-    while ((flag = getopt_long(argc, argv, INPUT_LETTERS "o:s:M:nh", flags, NULL)) != -1) {
+    while ((flag = getopt_long(argc, argv, INPUT_LETTERS "o:s:M:nh", flags, nullptr)) != -1) {
         if (flag == 'h')
             return print_help();
         if (take_flag(&request, flag) != STATUS_OK)

@@ -20,10 +20,9 @@ static void advise(FILE *out, const char *remedies)
     }
 }
 
-/* Prints a finding, then each line of remedies, which may be NULL. */
-__attribute__((format(printf, 5, 6))) static void say(FILE *out, const char *topic,
-                                                      const char *verdict, const char *remedies,
-                                                      const char *format, ...)
+/* Prints a finding, then each line of remedies, which may be nullptr. */
+[[gnu::format(printf, 5, 6)]] static void say(FILE *out, const char *topic, const char *verdict,
+                                              const char *remedies, const char *format, ...)
 {
     va_list arguments;
 
@@ -70,9 +69,9 @@ static void say_perf(const struct checkup *checkup, FILE *out)
         say(out, topic, "no", "use a kernel built with CONFIG_PERF_EVENTS=y; gVisor has none",
             "this kernel has no perf_event_open");
     } else if (checkup->open_user) {
-        say(out, topic, "no", NULL, "perf_event_open fails: %s", strerror(-checkup->open_user));
+        say(out, topic, "no", nullptr, "perf_event_open fails: %s", strerror(-checkup->open_user));
     } else {
-        say(out, topic, "ok", NULL, "perf_event_paranoid is %ld", checkup->paranoid);
+        say(out, topic, "ok", nullptr, "perf_event_paranoid is %ld", checkup->paranoid);
     }
 }
 
@@ -81,11 +80,11 @@ static void say_reach(const struct checkup *checkup, FILE *out)
     if (checkup->open_kernel)
         say_paranoid(checkup, out, "kernel mode", 1);
     else
-        say(out, "kernel mode", "ok", NULL, "events include the kernel, and stacks its frames");
+        say(out, "kernel mode", "ok", nullptr, "events include the kernel, and stacks its frames");
     if (checkup->open_machine)
         say_paranoid(checkup, out, "machine-wide", 0);
     else
-        say(out, "machine-wide", "ok", NULL, "stat -a, and uncore and energy events");
+        say(out, "machine-wide", "ok", nullptr, "stat -a, and uncore and energy events");
 }
 
 static void say_no_pmu(const struct checkup *checkup, FILE *out, const char *topic)
@@ -115,15 +114,15 @@ static void say_hardware(const struct checkup *checkup, FILE *out)
     if (!checkup->open_hardware)
         say(out, topic, "ok",
             checkup->watchdog ? "the NMI watchdog holds one: sysctl -w kernel.nmi_watchdog=0"
-                              : NULL,
+                              : nullptr,
             "%s%s%s", cores->count ? cores->pmu[0].name : "cycles can be counted",
             cores->count > 1 ? " and " : "", cores->count > 1 ? cores->pmu[1].name : "");
     else if (cores->known ? !cores->count : !checkup->open_user)
         say_no_pmu(checkup, out, topic);
     else if (checkup->open_user)
-        say(out, topic, "no", NULL, "they need perf events, above");
+        say(out, topic, "no", nullptr, "they need perf events, above");
     else
-        say(out, topic, "no", NULL, "%s refuses cycles: %s", cores->pmu[0].name,
+        say(out, topic, "no", nullptr, "%s refuses cycles: %s", cores->pmu[0].name,
             strerror(-checkup->open_hardware));
 }
 
@@ -139,11 +138,11 @@ static void say_tracing(const struct checkup *checkup, FILE *out)
             "Docker: docker run -v /sys/kernel/tracing:/sys/kernel/tracing:ro",
             "tracefs is not mounted");
     else
-        say(out, "tracepoints", checkup->open_kernel ? "no" : "ok", NULL, "%s",
+        say(out, "tracepoints", checkup->open_kernel ? "no" : "ok", nullptr, "%s",
             checkup->open_kernel ? "they need kernel mode, above" : "tracefs is mounted");
-    say(out, "uprobes", checkup->has_uprobe ? "ok" : "no", NULL, "%s",
+    say(out, "uprobes", checkup->has_uprobe ? "ok" : "no", nullptr, "%s",
         checkup->has_uprobe ? "for root" : "this kernel lacks CONFIG_UPROBE_EVENTS");
-    say(out, "kprobes", checkup->has_kprobe ? "ok" : "no", NULL, "%s",
+    say(out, "kprobes", checkup->has_kprobe ? "ok" : "no", nullptr, "%s",
         checkup->has_kprobe ? "for root" : "this kernel lacks CONFIG_KPROBE_EVENTS");
 }
 
@@ -177,24 +176,24 @@ static void say_limits(const struct checkup *checkup, FILE *out)
             limits[i].what, limits[i].effect);
     }
     if (!low)
-        say(out, "limits", "ok", NULL,
+        say(out, "limits", "ok", nullptr,
             "open files, locked memory, signals, file size, sample rate");
 }
 
 static void say_parts(const struct checkup *checkup, FILE *out)
 {
     if (checkup->shim[0])
-        say(out, "shim", "ok", NULL, "%s", checkup->shim);
+        say(out, "shim", "ok", nullptr, "%s", checkup->shim);
     else
         say(out, "shim", "no", "build or install the two together",
             "libpmushim.so is neither beside pmushim nor in ../lib");
     if (checkup->has_libunwind)
-        say(out, "stacks", "ok", NULL, "from unwind tables, through libunwind");
+        say(out, "stacks", "ok", nullptr, "from unwind tables, through libunwind");
     else
         say(out, "stacks", "low", "apt install libunwind8",
             "libunwind is not on the loader's path");
     if (checkup->has_libpfm)
-        say(out, "vendor names", "ok", NULL, "through libpfm4");
+        say(out, "vendor names", "ok", nullptr, "through libpfm4");
     else
         say(out, "vendor names", "no", "apt install libpfm4, or use --event-files",
             "libpfm4 is not on the loader's path");

@@ -46,11 +46,11 @@ static void signals_take(void)
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &signals.on_pipe);
 }
 
-static _Noreturn void become(char **argv, int errors)
+[[noreturn]] static void become(char **argv, int errors)
 {
-    sigaction(SIGCHLD, &signals.on_child, NULL);
-    sigaction(SIGPIPE, &signals.on_pipe, NULL);
-    sigprocmask(SIG_SETMASK, &signals.mask, NULL);
+    sigaction(SIGCHLD, &signals.on_child, nullptr);
+    sigaction(SIGPIPE, &signals.on_pipe, nullptr);
+    sigprocmask(SIG_SETMASK, &signals.mask, nullptr);
     execvp(argv[0], argv);
     int error = errno;
     _exit(write(errors, &error, sizeof error) < 0 ? STATUS_CANNOT_RUN : STATUS_NOT_FOUND);
@@ -69,7 +69,7 @@ static int spawn(struct child *child, char **argv)
         become(argv, errors[1]);
     close(errors[1]);
     if (!error && read(errors[0], &error, sizeof error) > 0)
-        waitpid(child->pid, NULL, 0);
+        waitpid(child->pid, nullptr, 0);
     close(errors[0]);
     return error;
 }
@@ -149,12 +149,12 @@ int child_pass_status(const struct child *child)
     sigset_t interrupt;
 
     if (child->signal == SIGINT) {
-        fflush(NULL);
+        fflush(nullptr);
         sigemptyset(&interrupt);
         sigaddset(&interrupt, SIGINT);
-        sigaction(SIGINT, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = SIG_DFL}, nullptr);
         raise(SIGINT);
-        sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
+        sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
     }
     return child->status;
 }

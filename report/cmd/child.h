@@ -2,7 +2,6 @@
 #ifndef PMUSHIM_REPORT_CMD_CHILD_H
 #define PMUSHIM_REPORT_CMD_CHILD_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -18,7 +17,7 @@ struct child {
     struct format_usage usage; /* its own, and that of the children that it waited for */
 };
 
-#define NO_DEADLINE UINT64_MAX
+constexpr uint64_t NO_DEADLINE = UINT64_MAX;
 
 uint64_t monotonic_ns(void);
 

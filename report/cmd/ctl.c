@@ -30,7 +30,7 @@ static bool give_order(const char *ledger, uint64_t order)
 
 static int order_runs(const struct recording *recording, bool pause)
 {
-    struct path_list ledgers = {0};
+    struct path_list ledgers = {};
     struct timespec now;
     int status = STATUS_OK;
 
@@ -62,7 +62,7 @@ static int resume_runs(const struct recording *recording)
 
 int cmd_ctl(int argc, char **argv)
 {
-    struct input input = {0};
+    struct input input = {};
     int status = input_run_flags(&input, "ctl pause|resume [OPTIONS] [DIR]", argc, argv);
 
     if (status != INPUT_GO_ON)

@@ -141,8 +141,8 @@ static int judge(const struct regressions *regressions, double limit)
 
 static int write_diff(const struct request *request, const struct comparison *comparison)
 {
-    struct regressions regressions = {0};
-    struct diff_page page = {comparison, NULL, request->options};
+    struct regressions regressions = {};
+    struct diff_page page = {comparison, nullptr, request->options};
     struct output output;
     bool paged = request->format == formats && request->options.limit != DEFAULT_ROWS;
     int status = output_open(&output, request->output, paged ? OUTPUT_PAGED : 0U);
@@ -165,7 +165,7 @@ static int write_diff(const struct request *request, const struct comparison *co
 
 static int compare(const struct request *request)
 {
-    struct model before = {0}, after = {0};
+    struct model before = {}, after = {};
     int status = load_side(request, BEFORE, &before);
 
     if (status == STATUS_OK)
@@ -183,19 +183,20 @@ static int compare(const struct request *request)
 
 int cmd_diff(int argc, char **argv)
 {
-    static const struct option flags[] = {INPUT_FLAGS,
-                                          {"format", required_argument, NULL, FLAG_FORMAT},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"fail-above", required_argument, NULL, FLAG_FAIL_ABOVE},
-                                          {"children", no_argument, NULL, FLAG_CHILDREN},
-                                          {"limit", required_argument, NULL, FLAG_LIMIT},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+    static const struct option flags[] = {
+        INPUT_FLAGS,
+        {"format", required_argument, nullptr, FLAG_FORMAT},
+        {"output", required_argument, nullptr, 'o'},
+        {"fail-above", required_argument, nullptr, FLAG_FAIL_ABOVE},
+        {"children", no_argument, nullptr, FLAG_CHILDREN},
+        {"limit", required_argument, nullptr, FLAG_LIMIT},
+        {"help", no_argument, nullptr, 'h'},
+        {0}};
     struct request request = {.format = formats, .options.limit = DEFAULT_ROWS, .fail_above = -1};
     int flag, status = STATUS_OK;
 
     while (status == STATUS_OK &&
-           (flag = getopt_long(argc, argv, INPUT_LETTERS "o:h", flags, NULL)) != -1) {
+           (flag = getopt_long(argc, argv, INPUT_LETTERS "o:h", flags, nullptr)) != -1) {
         if (flag == 'h')
             return print_help();
         status = take_flag(&request, flag);

@@ -32,7 +32,7 @@ static bool read_sysctl(const char *name, long *value)
     char *path = memory_printf("/proc/sys/kernel/%s", name);
     bool found = file_load(AT_FDCWD, path, text, sizeof text) > 0;
 
-    *value = found ? strtol(text, NULL, 10) : 0;
+    *value = found ? strtol(text, nullptr, 10) : 0;
     free(path);
     return found;
 }
@@ -77,7 +77,7 @@ static uint64_t limit_of(unsigned resource)
 static bool has_private_libraries(const char *shim)
 {
     const char *slash = strrchr(shim, '/');
-    char *folder = slash ? memory_printf("%.*s/pmushim-lib", (int)(slash - shim), shim) : NULL;
+    char *folder = slash ? memory_printf("%.*s/pmushim-lib", (int)(slash - shim), shim) : nullptr;
     bool found = folder && access(folder, R_OK) == 0;
 
     free(folder);
@@ -107,7 +107,7 @@ static void find_parts(struct checkup *checkup, const char *sysfs)
 
 void checkup_make(struct checkup *checkup, const char *sysfs)
 {
-    struct utsname system = {0};
+    struct utsname system = {};
     long value;
 
     uname(&system);

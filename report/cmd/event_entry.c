@@ -47,7 +47,7 @@ static const char *pair_find(const struct pair *pairs, size_t count, struct span
     for (size_t i = 0; i < count; i++)
         if (span_among(name, pairs[i].names))
             return pairs[i].text;
-    return NULL;
+    return nullptr;
 }
 
 static struct span text_of(const json_t *entry, const char *key)
@@ -119,12 +119,12 @@ char *event_entry_spec(const json_t *entry, const char *core_pmu)
     const char *pmu = unit.size ? pair_find(units, COUNT_OF(units), unit) : core_pmu;
     const char *fixed =
         pair_find(fixed_counters, COUNT_OF(fixed_counters), text_of(entry, "EventName"));
-    char *spec = NULL;
+    char *spec = nullptr;
     size_t size;
     FILE *out = open_memstream(&spec, &size);
 
     if (!out)
-        return NULL;
+        return nullptr;
     for (size_t i = 0; !pmu && i < unit.size; i++)
         fputc(tolower((unsigned char)unit.at[i]), out);
     fprintf(out, "%s/%s", pmu ? pmu : "", fixed ? fixed : "");
@@ -133,5 +133,5 @@ char *event_entry_spec(const json_t *entry, const char *core_pmu)
     if (fclose(out) == 0 && whole)
         return spec;
     free(spec);
-    return NULL;
+    return nullptr;
 }

@@ -27,13 +27,12 @@ struct search {
 };
 
 #if defined(__x86_64__)
-static void read_cpuid(struct search *search, const struct settings *settings)
+static void read_cpuid(struct search *search, const struct settings *)
 {
-    unsigned vendor[4] = {0};
+    unsigned vendor[4] = {};
     unsigned version;
     unsigned unused[3];
 
-    (void)settings;
     __cpuid(0, version, vendor[0], vendor[2], vendor[1]);
     __cpuid(1, version, unused[0], unused[1], unused[2]);
     unsigned family = version >> 8 & 0xf;
@@ -72,7 +71,7 @@ static bool cpuid_matches(const char *cpuid, struct span row)
         return span_integer(row, 16, &theirs) && !((ours ^ theirs) & ~0x00f0000fULL);
     char *anchored = memory_printf("^(%.*s)(-[0-9A-F]+)?$", SPAN_ALL(row));
     bool valid = regcomp(&pattern, anchored, REG_EXTENDED | REG_ICASE | REG_NOSUB) == 0;
-    bool matches = valid && regexec(&pattern, cpuid, 0, NULL, 0) == 0;
+    bool matches = valid && regexec(&pattern, cpuid, 0, nullptr, 0) == 0;
     if (valid)
         regfree(&pattern);
     free(anchored);
@@ -130,7 +129,7 @@ static void read_json(struct search *search, const char *path, const char *pmu)
 
 static size_t read_folder(struct search *search, const char *folder, const char *pmu)
 {
-    struct path_list paths = {0};
+    struct path_list paths = {};
 
     folder_list(&paths, folder, "*.json", SIZE_MAX);
     size_t count = paths.count;
@@ -165,7 +164,7 @@ static FILE *open_mapfile(struct search *search, const char *root)
 {
     static const char *const places[] = {"/arch", "/tools/perf/pmu-events/arch", ""};
     const char *arch = strncmp(search->cpuid, "0x", 2) == 0 ? "/arm64" : "/x86";
-    FILE *map = NULL;
+    FILE *map = nullptr;
 
     for (size_t i = 0; i <= COUNT_OF(places) && !map; i++) {
         free(search->folder);
@@ -180,7 +179,7 @@ static FILE *open_mapfile(struct search *search, const char *root)
 static void search_map(struct search *search, const char *root)
 {
     FILE *map = open_mapfile(search, root);
-    char *line = NULL;
+    char *line = nullptr;
     size_t room = 0;
     bool found = false;
 
@@ -189,7 +188,7 @@ static void search_map(struct search *search, const char *root)
         search->failed = true;
         return;
     }
-    read_folder(search, search->folder, NULL);
+    read_folder(search, search->folder, nullptr);
     for (bool done = false; !done && getline(&line, &room, map) > 0;) {
         struct span row = span_trim(span_of(line));
         if (!cpuid_matches(search->cpuid, span_first(row, span_find(row, ","))))
@@ -270,5 +269,5 @@ void event_files_free(struct event_files *files)
         free(event->spec);
     }
     free(files->events.at);
-    *files = (struct event_files){0};
+    *files = (struct event_files){};
 }

@@ -10,7 +10,7 @@
 
 struct file_event {
     char *name, *help;
-    char *spec; /* PMU/TERMS/, or NULL if the entry needs more than its file says */
+    char *spec; /* PMU/TERMS/, or nullptr if the entry needs more than its file says */
 };
 
 /* All zeroes is an empty one. */
@@ -26,7 +26,7 @@ bool event_files_define(const struct event_files *files, struct settings *settin
 
 void event_files_free(struct event_files *files);
 
-/* Returns the spec of one entry, for free(), or NULL. core_pmu is for an entry with no unit. */
+/* Returns the spec of one entry, for free(), or nullptr. core_pmu is for an entry with no unit. */
 char *event_entry_spec(const json_t *entry, const char *core_pmu);
 
 #endif

@@ -207,9 +207,11 @@ int input_flag(struct input *input, int flag, const char *argument)
 
 int input_run_flags(struct input *input, const char *usage, int argc, char **argv)
 {
-    static const struct option flags[] = {INPUT_RUN_FLAGS, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option flags[] = {
+        INPUT_RUN_FLAGS, {"help", no_argument, nullptr, 'h'}, {0}};
 
-    for (int flag; (flag = getopt_long(argc, argv, INPUT_CHOICE_LETTERS "h", flags, NULL)) != -1;) {
+    for (int flag;
+         (flag = getopt_long(argc, argv, INPUT_CHOICE_LETTERS "h", flags, nullptr)) != -1;) {
         if (flag == 'h') {
             printf("usage: pmushim %s\n\n%s", usage, RUN_HELP);
             return STATUS_OK;
@@ -294,7 +296,7 @@ static int read_model(const struct input *input, const struct filter *filter, st
 /* Shares of the run become times once its length is known. */
 static int settle_window(const struct input *input, struct filter *filter)
 {
-    struct model whole = {0};
+    struct model whole = {};
     int status = read_model(input, &(struct filter){.counters_only = true}, &whole);
     double hundredth = fmin((double)whole.span, (double)INT64_MAX) / 100;
 
@@ -345,7 +347,7 @@ int input_load(const struct input *input, unsigned wants, struct model *model)
         .progress = progress_module,
     };
 
-    *model = (struct model){0};
+    *model = (struct model){};
     progress_begin("reading the profiles");
     if (status == STATUS_OK)
         status = read_model(input, &filter, model);

@@ -1,7 +1,7 @@
 /* The flags that every command which reads a run shares: where it is, what to keep, how to name.
  *
- *     static const struct option flags[] = {INPUT_FLAGS, {"mine", 0, NULL, 'm'}, {0}};
- *     while ((flag = getopt_long(argc, argv, INPUT_LETTERS "m", flags, NULL)) != -1)
+ *     static const struct option flags[] = {INPUT_FLAGS, {"mine", 0, nullptr, 'm'}, {0}};
+ *     while ((flag = getopt_long(argc, argv, INPUT_LETTERS "m", flags, nullptr)) != -1)
  *         status = flag == 'm' ? ... : input_flag(&input, flag, optarg);
  *
  * Functions that return a status have said why, unless it is STATUS_OK. */
@@ -48,36 +48,36 @@ enum {
 
 /* clang-format off */
 #define INPUT_RUN_FLAGS \
-    {"input", required_argument, NULL, 'i'}, \
-    {"run", required_argument, NULL, INPUT_RUN}, \
-    {"all", no_argument, NULL, INPUT_ALL}
+    {"input", required_argument, nullptr, 'i'}, \
+    {"run", required_argument, nullptr, INPUT_RUN}, \
+    {"all", no_argument, nullptr, INPUT_ALL}
 
 #define INPUT_CHOICE_FLAGS \
     INPUT_RUN_FLAGS, \
-    {"since", required_argument, NULL, INPUT_SINCE}, \
-    {"until", required_argument, NULL, INPUT_UNTIL}, \
-    {"window", required_argument, NULL, INPUT_WINDOW}, \
-    {"symfs", required_argument, NULL, INPUT_SYMFS}
+    {"since", required_argument, nullptr, INPUT_SINCE}, \
+    {"until", required_argument, nullptr, INPUT_UNTIL}, \
+    {"window", required_argument, nullptr, INPUT_WINDOW}, \
+    {"symfs", required_argument, nullptr, INPUT_SYMFS}
 
 #define INPUT_FLAGS \
     INPUT_CHOICE_FLAGS, \
-    {"pid", required_argument, NULL, INPUT_PID}, \
-    {"tid", required_argument, NULL, INPUT_TID}, \
-    {"rank", required_argument, NULL, INPUT_RANK}, \
-    {"job", required_argument, NULL, INPUT_JOB}, \
-    {"host", required_argument, NULL, INPUT_HOST}, \
-    {"label", required_argument, NULL, INPUT_LABEL}, \
-    {"region", required_argument, NULL, INPUT_REGION}, \
-    {"comms", required_argument, NULL, 'c'}, \
-    {"dsos", required_argument, NULL, 'd'}, \
-    {"symbols", required_argument, NULL, 'S'}, \
-    {"event", required_argument, NULL, 'e'}, \
-    {"time", required_argument, NULL, INPUT_TIME}, \
-    {"state", required_argument, NULL, INPUT_STATE}, \
-    {"by-state", no_argument, NULL, INPUT_STATES}, \
-    {"hide-kernel", no_argument, NULL, 'K'}, \
-    {"inline", no_argument, NULL, INPUT_INLINE}, \
-    {"no-inline", no_argument, NULL, INPUT_NO_INLINE}
+    {"pid", required_argument, nullptr, INPUT_PID}, \
+    {"tid", required_argument, nullptr, INPUT_TID}, \
+    {"rank", required_argument, nullptr, INPUT_RANK}, \
+    {"job", required_argument, nullptr, INPUT_JOB}, \
+    {"host", required_argument, nullptr, INPUT_HOST}, \
+    {"label", required_argument, nullptr, INPUT_LABEL}, \
+    {"region", required_argument, nullptr, INPUT_REGION}, \
+    {"comms", required_argument, nullptr, 'c'}, \
+    {"dsos", required_argument, nullptr, 'd'}, \
+    {"symbols", required_argument, nullptr, 'S'}, \
+    {"event", required_argument, nullptr, 'e'}, \
+    {"time", required_argument, nullptr, INPUT_TIME}, \
+    {"state", required_argument, nullptr, INPUT_STATE}, \
+    {"by-state", no_argument, nullptr, INPUT_STATES}, \
+    {"hide-kernel", no_argument, nullptr, 'K'}, \
+    {"inline", no_argument, nullptr, INPUT_INLINE}, \
+    {"no-inline", no_argument, nullptr, INPUT_NO_INLINE}
 /* clang-format on */
 
 /* Lines for --help: of INPUT_CHOICE_FLAGS, and of the rest of INPUT_FLAGS. */

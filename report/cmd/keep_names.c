@@ -28,7 +28,7 @@ void keep_names(const char *run_folder)
 {
     /* If every rank read the whole job, the cost would grow with the square of its size. */
     const struct run_choice choice = {.path = run_folder,
-                                      .prefix = own_job()->job[0] ? own_job()->prefix : NULL};
+                                      .prefix = own_job()->job[0] ? own_job()->prefix : nullptr};
     struct recording recording;
     struct model model;
 

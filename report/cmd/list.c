@@ -46,7 +46,7 @@ static bool pattern_matches(const char *pattern, const char *kind, const char *t
         if (span_among(span_of(pattern), kinds[i]))
             return span_among(span_of(kind), kinds[i]);
     return strpbrk(pattern, "*?[") ? fnmatch(pattern, text, FNM_CASEFOLD) == 0
-                                   : strcasestr(text, pattern) != NULL;
+                                   : strcasestr(text, pattern) != nullptr;
 }
 
 /* Says whether to show an entry, and begins its section if that is new. */
@@ -133,9 +133,9 @@ static void show_event(struct listing *listing, const char *spec, const char *en
     struct setup *setup = listing->setup;
     /* Closing a tracepoint takes the kernel a long time, and all need the same rights. */
     bool is_tracepoint = strcmp(listing->kind, "tracepoint") == 0;
-    const char *state = is_tracepoint ? listing->tracepoint_state : NULL;
+    const char *state = is_tracepoint ? listing->tracepoint_state : nullptr;
     bool valid = (!state || setup->flags.own[FLAG_DETAILS]) && encoded &&
-                 event_list_parse(&setup->counted, &setup->settings, encoded, "", NULL) &&
+                 event_list_parse(&setup->counted, &setup->settings, encoded, "", nullptr) &&
                  setup->counted.count;
 
     if (!state)

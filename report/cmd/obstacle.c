@@ -61,15 +61,15 @@ static const char *privilege_obstacle(const char *path, const struct stat *statu
 
     if (prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1 ||
         (statvfs(path, &mount) == 0 && mount.f_flag & ST_NOSUID))
-        return NULL;
+        return nullptr;
     if (status->st_mode & S_ISUID && status->st_uid != getuid())
         return "is setuid, so the loader ignores LD_PRELOAD; run it as its owner, or run a copy";
     if (status->st_mode & S_ISGID && status->st_mode & S_IXGRP && status->st_gid != getgid())
         return "is setgid, so the loader ignores LD_PRELOAD; run it in its group, or run a copy";
-    if (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0)
+    if (getuid() != 0 && getxattr(path, "security.capability", nullptr, 0) > 0)
         return "has file capabilities, so the loader ignores LD_PRELOAD; run it as root, or run a "
                "copy";
-    return NULL;
+    return nullptr;
 }
 
 struct program {
@@ -99,7 +99,7 @@ static bool program_read(const char *path, struct program *program)
     if (file < 0)
         return false;
     elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, nullptr);
     bool is_elf = elf && gelf_getehdr(elf, &header);
     if (is_elf)
         *program = (struct program){header.e_machine, header.e_ident[EI_CLASS], true};
@@ -118,14 +118,14 @@ static const char *format_obstacle(const char *path)
     struct program tool;
 
     if (!program_read(path, &program))
-        return NULL;
+        return nullptr;
     if (program_read("/proc/self/exe", &tool) &&
         (program.machine != tool.machine || program.class != tool.class))
         return "is built for another architecture than the shim; use a pmushim built for that one";
     if (program.is_static)
         return "is statically linked, so nothing can be preloaded; link it dynamically (for Go, "
                "-ldflags=-linkmode=external), or count it with `pmushim stat -p PID`";
-    return NULL;
+    return nullptr;
 }
 
 bool obstacle_report(const char *command)
@@ -146,5 +146,5 @@ bool obstacle_report(const char *command)
     if (why)
         problem_report(&problems_to_stderr, "%.100s cannot be measured: %s%.200s %s", command,
                        scripts ? "its interpreter " : "it", scripts ? path : "", why);
-    return why != NULL;
+    return why != nullptr;
 }

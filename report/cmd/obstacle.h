@@ -2,8 +2,6 @@
 #ifndef PMUSHIM_REPORT_CMD_OBSTACLE_H
 #define PMUSHIM_REPORT_CMD_OBSTACLE_H
 
-#include <stdbool.h>
-
 /* Looks the command up as execvp would. If it cannot be measured, prints why and what to do. */
 bool obstacle_report(const char *command);
 

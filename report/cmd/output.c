@@ -36,7 +36,7 @@ static void open_terminal(struct output *output, unsigned flags)
 {
     const char *term = getenv("TERM"), *no_colour = getenv("NO_COLOR");
     bool capable = term && strcmp(term, "dumb") != 0;
-    struct winsize size = {0};
+    struct winsize size = {};
 
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
     output->terminal = true;

@@ -2,12 +2,11 @@
 #ifndef PMUSHIM_REPORT_CMD_OUTPUT_H
 #define PMUSHIM_REPORT_CMD_OUTPUT_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 struct output {
     FILE *file;
-    const char *path; /* NULL for standard output */
+    const char *path; /* nullptr for standard output */
     bool paged;
     bool terminal, colour;
     int width, height; /* 0 unless it is a terminal */
@@ -18,7 +17,8 @@ enum {
     OUTPUT_BINARY = 1U << 1, /* refuse a terminal */
 };
 
-/* path is NULL or "-" for standard output. Both return a status, having said why if it is bad. */
+/* path is nullptr or "-" for standard output. Both return a status, having said why if it is bad.
+ */
 int output_open(struct output *output, const char *path, unsigned flags);
 int output_close(struct output *output);
 

@@ -28,14 +28,14 @@ static int write_pack(const struct model *model, const char *path)
 int cmd_pack(int argc, char **argv)
 {
     static const struct option flags[] = {INPUT_CHOICE_FLAGS,
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"help", no_argument, NULL, 'h'},
+                                          {"output", required_argument, nullptr, 'o'},
+                                          {"help", no_argument, nullptr, 'h'},
                                           {0}};
     struct input input = {.filter.locations_only = true};
-    const char *path = NULL;
+    const char *path = nullptr;
     int flag;
 
-    while ((flag = getopt_long(argc, argv, INPUT_CHOICE_LETTERS "o:h", flags, NULL)) != -1) {
+    while ((flag = getopt_long(argc, argv, INPUT_CHOICE_LETTERS "o:h", flags, nullptr)) != -1) {
         if (flag == 'h') {
             printf("usage: pmushim pack [OPTIONS] [DIR] -o FILE\n\n%s"
                    "  -o, --output FILE     the pack, or - for standard output\n",

@@ -12,7 +12,7 @@
  * filter's. Filters also answer ENOSYS, as a kernel without perf does. */
 static bool reaches_kernel(void)
 {
-    if (syscall(SYS_perf_event_open, NULL, 0, -1, -1, ~0UL) >= 0 || errno == EINVAL)
+    if (syscall(SYS_perf_event_open, nullptr, 0, -1, -1, ~0UL) >= 0 || errno == EINVAL)
         return true;
     return errno == ENOSYS && access("/proc/sys/kernel/perf_event_paranoid", F_OK) != 0;
 }
@@ -35,7 +35,7 @@ static enum filtering try_in_child(void)
         verdict = FILTER_FAILS;
     close(answer[0]);
     if (child > 0)
-        waitpid(child, NULL, 0);
+        waitpid(child, nullptr, 0);
     return (enum filtering)verdict;
 }
 

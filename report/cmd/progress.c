@@ -40,7 +40,7 @@ void progress_begin(const char *what)
 {
     pthread_mutex_lock(&lock);
     snprintf(line, sizeof line, "pmushim: %s", what);
-    active = isatty(STDERR_FILENO) && pthread_create(&painter, NULL, paint, NULL) == 0;
+    active = isatty(STDERR_FILENO) && pthread_create(&painter, nullptr, paint, nullptr) == 0;
     pthread_mutex_unlock(&lock);
 }
 
@@ -59,5 +59,5 @@ void progress_end(void)
     pthread_cond_signal(&ended);
     pthread_mutex_unlock(&lock);
     if (was_active)
-        pthread_join(painter, NULL);
+        pthread_join(painter, nullptr);
 }

@@ -17,14 +17,14 @@ static const struct flag_syntax syntax = {
     .takes_command = true,
     .own = {{"event", 0, "EVENTS", "the same as --sample", true, SETTING_SAMPLE},
             {"count", 0, "COUNT", "the same as --period", true, SETTING_PERIOD},
-            {NULL, 'g', .help = "record call graphs, which is the default"}},
+            {nullptr, 'g', .help = "record call graphs, which is the default"}},
 };
 
 static bool has_profile(const char *run)
 {
-    struct path_list profiles = {0};
+    struct path_list profiles = {};
 
-    window_list_profiles(&profiles, run, NULL, NULL, 1);
+    window_list_profiles(&profiles, run, nullptr, nullptr, 1);
     bool found = profiles.count > 0;
     path_list_free(&profiles);
     return found;
@@ -37,7 +37,7 @@ static void say_where(const struct setup *setup, const char *run, bool explained
     bool stored = has_profile(run);
     bool tells = stored && !settings->quiet && !(own_job()->names_run && own_job()->rank);
     bool plain = !strpbrk(output, " \t\"$&;<>|()*?");
-    struct path_list fallbacks = {0};
+    struct path_list fallbacks = {};
 
     setup_find_fallbacks(setup, &fallbacks);
     if (tells && !settings->origin[SETTING_OUTPUT])

@@ -24,7 +24,7 @@ static size_t rows_to_fit(const struct report_request *request, const struct mod
                           int height)
 {
     struct render_options options = request->options;
-    char *draft = NULL;
+    char *draft = nullptr;
     size_t size = 0;
     FILE *memory = open_memstream(&draft, &size);
     int spare = height - 2, column = 0; /* leaves the command and the next prompt in view */
@@ -49,7 +49,7 @@ static int write_report(struct report_request *request, const struct model *mode
     bool paged =
         flags & FORMAT_PAGED && !request->no_pager &&
         (!request->summary || request->options.all_threads || request->options.all_regions);
-    struct table table = {0};
+    struct table table = {};
     struct output output;
     int status =
         output_open(&output, request->path,
@@ -66,7 +66,7 @@ static int write_report(struct report_request *request, const struct model *mode
     }
 
     bool rendered = request->format->render(output.file, model, &request->options) == 0;
-    request->options.table = NULL;
+    request->options.table = nullptr;
     table_free(&table);
     status = output_close(&output);
     return rendered ? status : STATUS_FAILED;
@@ -102,7 +102,7 @@ int cmd_report(int argc, char **argv)
     if (status != STATUS_OK || request.help)
         return status;
 
-    const char *obstacle = request.tui ? screen_obstacle() : NULL;
+    const char *obstacle = request.tui ? screen_obstacle() : nullptr;
     if (obstacle)
         text_warn("--tui: %s, so here is the text report", obstacle);
     status = input_load(&request.input, wants_of(&request), &model);

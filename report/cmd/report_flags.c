@@ -21,22 +21,22 @@ enum {
 
 static const struct option flags[] = {
     INPUT_FLAGS,
-    {"format", required_argument, NULL, FLAG_FORMAT},
-    {"output", required_argument, NULL, 'o'},
-    {"sort", required_argument, NULL, 's'},
-    {"show-nr-samples", no_argument, NULL, 'n'},
-    {"children", no_argument, NULL, FLAG_CHILDREN},
-    {"no-children", no_argument, NULL, FLAG_NO_CHILDREN},
-    {"call-graph", optional_argument, NULL, 'g'},
-    {"inverted", no_argument, NULL, 'G'},
-    {"threads", no_argument, NULL, 'T'},
-    {"region-table", no_argument, NULL, FLAG_REGION_TABLE},
-    {"stdio", no_argument, NULL, FLAG_STDIO},
-    {"tui", no_argument, NULL, FLAG_TUI},
-    {"limit", required_argument, NULL, FLAG_LIMIT},
-    {"percent-limit", required_argument, NULL, FLAG_PERCENT_LIMIT},
-    {"no-pager", no_argument, NULL, FLAG_NO_PAGER},
-    {"help", no_argument, NULL, 'h'},
+    {"format", required_argument, nullptr, FLAG_FORMAT},
+    {"output", required_argument, nullptr, 'o'},
+    {"sort", required_argument, nullptr, 's'},
+    {"show-nr-samples", no_argument, nullptr, 'n'},
+    {"children", no_argument, nullptr, FLAG_CHILDREN},
+    {"no-children", no_argument, nullptr, FLAG_NO_CHILDREN},
+    {"call-graph", optional_argument, nullptr, 'g'},
+    {"inverted", no_argument, nullptr, 'G'},
+    {"threads", no_argument, nullptr, 'T'},
+    {"region-table", no_argument, nullptr, FLAG_REGION_TABLE},
+    {"stdio", no_argument, nullptr, FLAG_STDIO},
+    {"tui", no_argument, nullptr, FLAG_TUI},
+    {"limit", required_argument, nullptr, FLAG_LIMIT},
+    {"percent-limit", required_argument, nullptr, FLAG_PERCENT_LIMIT},
+    {"no-pager", no_argument, nullptr, FLAG_NO_PAGER},
+    {"help", no_argument, nullptr, 'h'},
     {0},
 };
 
@@ -225,7 +225,7 @@ int report_parse(struct report_request *request, int argc, char **argv)
         .summary = true,
     };
     while (status == STATUS_OK &&
-           (flag = getopt_long(argc, argv, INPUT_LETTERS "o:s:ng::GTh", flags, NULL)) != -1)
+           (flag = getopt_long(argc, argv, INPUT_LETTERS "o:s:ng::GTh", flags, nullptr)) != -1)
         status = take_flag(request, flag, argv);
     if (request->options.graph.shown && request->options.columns == COLUMNS_BOTH)
         request->options.columns = COLUMNS_CHILDREN;

@@ -99,12 +99,12 @@ static int parse(struct request *request, int argc, char **argv)
 {
     static const struct option flags[] = {
         INPUT_FLAGS,
-        {"format", required_argument, NULL, FLAG_FORMAT},
-        {"output", required_argument, NULL, 'o'},
-        {"sort", required_argument, NULL, 's'},
-        {"limit", required_argument, NULL, FLAG_LIMIT},
-        {"waits", required_argument, NULL, FLAG_WAITS},
-        {"help", no_argument, NULL, 'h'},
+        {"format", required_argument, nullptr, FLAG_FORMAT},
+        {"output", required_argument, nullptr, 'o'},
+        {"sort", required_argument, nullptr, 's'},
+        {"limit", required_argument, nullptr, FLAG_LIMIT},
+        {"waits", required_argument, nullptr, FLAG_WAITS},
+        {"help", no_argument, nullptr, 'h'},
         {0},
     };
     int flag, status = STATUS_OK;
@@ -116,7 +116,7 @@ static int parse(struct request *request, int argc, char **argv)
             request->view = &views[i];
     optind = request->view == views ? 1 : 2;
     while (status == STATUS_OK &&
-           (flag = getopt_long(argc, argv, INPUT_LETTERS "o:s:h", flags, NULL)) != -1)
+           (flag = getopt_long(argc, argv, INPUT_LETTERS "o:s:h", flags, nullptr)) != -1)
         status = take_flag(request, flag);
     return status == STATUS_OK ? input_operands(&request->input, argc - optind, argv + optind)
                                : status;
@@ -164,21 +164,21 @@ static int show(const struct request *request)
 static char **record_words(const char *const *ours, char **rest, int *count)
 {
     static const char *const always[] = {"/proc/self/exe", "record", "--sched", "--sample=cpu,wall",
-                                         NULL};
+                                         nullptr};
     const char *const *lists[] = {always, ours, (const char *const *)rest};
-    VEC(char *) words = {0};
+    VEC(char *) words = {};
 
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const char *const *word = lists[i]; word && *word; word++)
             VEC_PUSH(&words, (char *)*word);
     *count = (int)words.count;
-    VEC_PUSH(&words, NULL);
+    VEC_PUSH(&words, nullptr);
     return words.at;
 }
 
 static int record_and_show(const struct request *request, char **command)
 {
-    const char *const ours[] = {"--quiet", "--output", input_path(&request->input), "--", NULL};
+    const char *const ours[] = {"--quiet", "--output", input_path(&request->input), "--", nullptr};
     struct child child;
     int count;
     char **words = record_words(ours, command, &count);
@@ -200,7 +200,7 @@ int cmd_sched(int argc, char **argv)
     int count = 1, status;
 
     if (argc > 1 && strcmp(argv[1], "record") == 0) {
-        char **words = record_words(NULL, argv + 2, &count);
+        char **words = record_words(nullptr, argv + 2, &count);
         status = cmd_record(count - 1, words + 1);
         free(words);
         return status;

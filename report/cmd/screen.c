@@ -48,12 +48,12 @@ const char *screen_obstacle(void)
         return "TERM is not set";
     setlocale(LC_CTYPE, "");
 
-    if (setupterm(name, STDOUT_FILENO, &(int){0}) != OK)
+    if (setupterm(name, STDOUT_FILENO, &(int){}) != OK)
         return "this machine does not know the terminal that TERM names; try TERM=xterm";
 
-    bool can_move = tigetstr("cup") != NULL;
+    bool can_move = tigetstr("cup") != nullptr;
     del_curterm(cur_term);
-    return can_move ? NULL : "the terminal that TERM names cannot move its cursor";
+    return can_move ? nullptr : "the terminal that TERM names cannot move its cursor";
 }
 
 void screen_open(void)
@@ -61,7 +61,7 @@ void screen_open(void)
     const char *no_colour = getenv("NO_COLOR");
     bool lent = lend_terminfo();
 
-    terminal = newterm(NULL, stdout, stdin);
+    terminal = newterm(nullptr, stdout, stdin);
     if (lent)
         unsetenv(FOLDERS_VARIABLE);
     cbreak();
@@ -98,13 +98,13 @@ static void set_look(const struct stroke *stroke)
     attr_t bold = inks[stroke->ink].attributes & A_BOLD;
 
     if (stroke->band == BAND_NONE)
-        attr_set(inks[stroke->ink].attributes, colour ? inks[stroke->ink].pair : (short)0, NULL);
+        attr_set(inks[stroke->ink].attributes, colour ? inks[stroke->ink].pair : (short)0, nullptr);
     else if (stroke->band != BAND_HEADING)
-        attr_set(A_REVERSE | bold, 0, NULL);
+        attr_set(A_REVERSE | bold, 0, nullptr);
     else if (colour)
-        attr_set(bold ? A_UNDERLINE : A_NORMAL, PAIR_HEADING, NULL);
+        attr_set(bold ? A_UNDERLINE : A_NORMAL, PAIR_HEADING, nullptr);
     else
-        attr_set(A_UNDERLINE | bold, 0, NULL);
+        attr_set(A_UNDERLINE | bold, 0, nullptr);
 }
 
 void screen_draw(struct browser *browser)

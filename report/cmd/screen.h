@@ -4,7 +4,7 @@
 
 #include "report/render/top/browser.h"
 
-/* Returns why there can be no full screen, or NULL if there can. */
+/* Returns why there can be no full screen, or nullptr if there can. */
 const char *screen_obstacle(void);
 
 /* Only once there is no obstacle. */

@@ -71,16 +71,16 @@ static int write_script(const struct request *request, const struct model *model
 int cmd_script(int argc, char **argv)
 {
     static const struct option flags[] = {INPUT_FLAGS,
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"fields", required_argument, NULL, 'F'},
-                                          {"hide-call-graph", no_argument, NULL, 'G'},
-                                          {"help", no_argument, NULL, 'h'},
+                                          {"output", required_argument, nullptr, 'o'},
+                                          {"fields", required_argument, nullptr, 'F'},
+                                          {"hide-call-graph", no_argument, nullptr, 'G'},
+                                          {"help", no_argument, nullptr, 'h'},
                                           {0}};
     struct request request = {.style.fields = SCRIPT_DEFAULT};
     int flag, status = STATUS_OK;
 
     while (status == STATUS_OK &&
-           (flag = getopt_long(argc, argv, INPUT_LETTERS "o:F:Gh", flags, NULL)) != -1) {
+           (flag = getopt_long(argc, argv, INPUT_LETTERS "o:F:Gh", flags, nullptr)) != -1) {
         if (flag == 'h')
             return print_help();
         if (flag == 'o')

@@ -18,13 +18,12 @@ struct rows {
     struct own_flag row[ROWS_MAX];
 };
 
-static void print_problem(void *context, const char *line)
+static void print_problem(void *, const char *line)
 {
-    (void)context;
     text_warn("%s", line);
 }
 
-const struct problem_sink problems_to_stderr = {print_problem, NULL};
+const struct problem_sink problems_to_stderr = {print_problem, nullptr};
 
 static void rows_make(struct rows *rows, const struct flag_syntax *syntax)
 {
@@ -105,7 +104,7 @@ static void options_make(const struct rows *rows, struct option *options, char *
         const struct own_flag *row = &rows->row[i];
         if (row->name)
             *options++ =
-                (struct option){row->name, row->argument != NULL, NULL, FIRST_ROW + (int)i};
+                (struct option){row->name, row->argument != nullptr, nullptr, FIRST_ROW + (int)i};
         if (row->letter)
             *letters++ = row->letter;
         if (row->letter && row->argument)
@@ -124,15 +123,15 @@ static size_t row_of(const struct rows *rows, int code)
 int flags_parse(struct flags *flags, const struct flag_syntax *syntax, int argc, char **argv)
 {
     struct rows rows;
-    struct option options[ROWS_MAX + 1] = {0};
+    struct option options[ROWS_MAX + 1] = {};
     char letters[2 * ROWS_MAX + 3] = "+:";
 
-    *flags = (struct flags){0};
+    *flags = (struct flags){};
     rows_make(&rows, syntax);
     options_make(&rows, options, letters + 2);
     optind = 0;
-    for (int code;
-         (code = getopt_long(argc, argv, letters + !syntax->takes_command, options, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, letters + !syntax->takes_command, options,
+                                       nullptr)) != -1;) {
         size_t index = row_of(&rows, code);
         if (index == rows.count)
             return refuse_flag(&rows, argv, code == ':');

@@ -19,7 +19,7 @@ enum { OWN_FLAGS_MAX = 16, FLAGS_GO_ON = -1 };
 struct own_flag {
     const char *name;
     char letter;
-    const char *argument; /* NULL if it takes none */
+    const char *argument; /* nullptr if it takes none */
     const char *help;
     bool is_synonym;
     enum setting_id setting;
@@ -34,8 +34,8 @@ struct flag_syntax {
 };
 
 struct flags {
-    char *setting[SETTING_IDS];     /* values, or NULL; repeated lists are joined */
-    const char *own[OWN_FLAGS_MAX]; /* the argument, "" for none, or NULL if not given */
+    char *setting[SETTING_IDS];     /* values, or nullptr; repeated lists are joined */
+    const char *own[OWN_FLAGS_MAX]; /* the argument, "" for none, or nullptr if not given */
     char **rest;
 };
 

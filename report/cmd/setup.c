@@ -133,7 +133,7 @@ static bool export_shim(void)
     }
     unload_other_shims();
     /* LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not. */
-    char *slash = strchr(path, ' ') ? strrchr(path, '/') : NULL;
+    char *slash = strchr(path, ' ') ? strrchr(path, '/') : nullptr;
     export_first("LD_PRELOAD", slash ? slash + 1 : path);
     if (slash) {
         *slash = '\0';
@@ -190,7 +190,7 @@ void setup_name_run(struct setup *setup, const char *command, bool keep)
 
 void setup_find_fallbacks(const struct setup *setup, struct path_list *found)
 {
-    struct path_list folders = {0};
+    struct path_list folders = {};
 
     folder_list_fallbacks(&folders, true);
     VEC_EACH (folder, &folders) {

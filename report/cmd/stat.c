@@ -76,7 +76,7 @@ struct job {
 static const char *find_misuse(struct job *job)
 {
     const char *const *flag = job->flag;
-    bool has_command = *job->setup->flags.rest != NULL;
+    bool has_command = *job->setup->flags.rest != nullptr;
 
     if (flag[FLAG_REPEAT] && (!span_integer(span_of(flag[FLAG_REPEAT]), 10, &job->repeats) ||
                               !job->repeats || job->repeats > REPEATS_MAX))
@@ -99,7 +99,7 @@ static const char *find_misuse(struct job *job)
         return "-a and -p count from outside, where regions cannot be seen; leave out --per-region";
     if (job->repeats > 1 && flag[FLAG_THREADS])
         return "-r and --per-thread exclude each other, since each run has other threads; give one";
-    return NULL;
+    return nullptr;
 }
 
 static bool counts_through_perf(const struct model *model)
@@ -281,7 +281,7 @@ static int count_to_output(struct job *job)
     job->style = (struct stat_style){out,
                                      title,
                                      separator && !strcmp(separator, "\\t") ? "\t" : separator,
-                                     job->flag[FLAG_JSON] != NULL,
+                                     job->flag[FLAG_JSON] != nullptr,
                                      settings->formulas,
                                      settings->metrics};
     if (!separator && !job->style.json)
@@ -313,7 +313,7 @@ static int stat_main(struct setup *setup)
         flags_set(&setup->flags, SETTING_METRICS, "l1d-miss-rate,llc-miss-rate");
     if (!setup_load(setup, command ? command : "") || !setup_events(setup))
         return STATUS_USAGE;
-    job.sheet.per_thread = flag[FLAG_THREADS] != NULL;
+    job.sheet.per_thread = flag[FLAG_THREADS] != nullptr;
     job.sheet.intervals = setup->settings.interval_ns && job.repeats == 1;
     job.sheet.most_regions = most_regions(flag, job.sheet.intervals);
     if (!job.from_outside && !inside_open(setup))

@@ -35,7 +35,7 @@ bool inside_open(struct setup *setup)
 
 static void credit_unfinished(struct recording *recording, const struct format_usage *whole)
 {
-    struct profile *unfinished = NULL;
+    struct profile *unfinished = nullptr;
 
     VEC_EACH (profile, &recording->profiles)
         if (!profile->unusable && profile->header.ending == ENDING_NONE)
@@ -96,7 +96,7 @@ static void remove_run(const char *path)
 
 void inside_forget_run(const struct setup *setup)
 {
-    struct path_list runs = {0};
+    struct path_list runs = {};
 
     VEC_PUSH(&runs, memory_printf("%s/%s", setup->settings.output, setup->settings.run));
     setup_find_fallbacks(setup, &runs);

@@ -142,7 +142,7 @@ int outside_open(struct outside *outside, struct event_list *list, const char *p
         return status;
     struct outside_target *machine = add_target(outside, 0, THREAD_MACHINE);
     counter_set_open_machine(&machine->set, &outside->plan, &perf_io, machine->cells);
-    return check_opened(outside, pids != NULL);
+    return check_opened(outside, pids != nullptr);
 }
 
 static void put_record(FILE *out, size_t type, const void *fixed, size_t fixed_size,
@@ -184,7 +184,7 @@ void outside_read(struct outside *outside, struct recording *recording)
         struct format_chunk chunk;
     } start = {{FORMAT_MAGIC, FORMAT_VERSION, sizeof start.header, .ending = ENDING_EXIT}, {0}};
     struct profile profile;
-    char *data = NULL;
+    char *data = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&data, &size);
 
@@ -200,7 +200,7 @@ void outside_read(struct outside *outside, struct recording *recording)
     start.chunk.check = FORMAT_CHUNK_CHECK ^ start.chunk.size;
     memcpy(data, &start, sizeof start);
     profile_adopt(&profile, "the counts", (uint8_t *)data, size);
-    *recording = (struct recording){0};
+    *recording = (struct recording){};
     VEC_PUSH(&recording->profiles, profile);
 }
 
@@ -232,5 +232,5 @@ void outside_close(struct outside *outside)
     }
     free(outside->targets.at);
     free(outside->pids.at);
-    *outside = (struct outside){0};
+    *outside = (struct outside){};
 }

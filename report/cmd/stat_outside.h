@@ -13,7 +13,7 @@ struct outside {
     VEC(int) pids;
 };
 
-/* pids is a list such as "12,34", or NULL for every CPU. Changes list, which must outlast this.
+/* pids is a list such as "12,34", or nullptr for every CPU. Changes list, which must outlast this.
  * Returns an exit status, having said what is wrong if it is not 0. */
 int outside_open(struct outside *outside, struct event_list *list, const char *pids);
 

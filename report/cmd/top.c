@@ -9,9 +9,9 @@
 #include "report/model/live/live.h"
 #include "report/util/text.h"
 
-#define MILLISECOND UINT64_C(1000000)
-#define SECOND (1000 * MILLISECOND)
-#define FIRST_DELAY (300 * MILLISECOND) /* rates need two readings */
+constexpr uint64_t MILLISECOND = 1000000;
+constexpr uint64_t SECOND = 1000 * MILLISECOND;
+constexpr uint64_t FIRST_DELAY = 300 * MILLISECOND; /* rates need two readings */
 
 enum {
     PLAIN_WIDTH = 160,
@@ -38,7 +38,7 @@ static uint64_t read_clock(clockid_t clock)
 
 static void sleep_for(uint64_t ns)
 {
-    nanosleep(&(struct timespec){(time_t)(ns / SECOND), (long)(ns % SECOND)}, NULL);
+    nanosleep(&(struct timespec){(time_t)(ns / SECOND), (long)(ns % SECOND)}, nullptr);
 }
 
 static bool has_ended(const struct watch *watch)
@@ -90,7 +90,7 @@ static int print_screens(struct watch *watch)
 {
     struct output output;
 
-    output_open(&output, NULL, 0);
+    output_open(&output, nullptr, 0);
     for (uint64_t printed = 1;; printed++) {
         struct canvas canvas = {.width = output.width ? output.width : PLAIN_WIDTH,
                                 .height = PLAIN_HEIGHT};
@@ -155,7 +155,7 @@ static int watch_run(const struct top_request *request, const struct target *tar
     };
     struct watch watch = {.request = request,
                           .live = live_open(&recording, &options, read_clock(CLOCK_MONOTONIC))};
-    const char *obstacle = request->plain ? NULL : screen_obstacle();
+    const char *obstacle = request->plain ? nullptr : screen_obstacle();
     bool plain = obstacle || request->plain;
 
     browser_open(&watch.browser, true);
@@ -178,7 +178,7 @@ static int watch_run(const struct top_request *request, const struct target *tar
 int cmd_top(int argc, char **argv)
 {
     struct top_request request;
-    struct target target = {0};
+    struct target target = {};
     int status = top_parse(&request, argc, argv);
 
     if (request.help)

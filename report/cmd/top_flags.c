@@ -6,20 +6,20 @@
 #include "report/cmd/command.h"
 #include "report/util/text.h"
 
-#define SECOND UINT64_C(1000000000)
+constexpr uint64_t SECOND = 1000000000;
 
 enum { FLAG_DELAY = INPUT_FLAGS_END, FLAG_RECENT, FLAG_WHOLE, FLAG_CHILDREN, FLAG_STDIO };
 enum { DEFAULT_WINDOW_SECONDS = 10, MOST_REFRESHES_A_SECOND = 100, MOST_SECONDS = 86400 };
 
 static const struct option flags[] = {
     INPUT_FLAGS,
-    {"delay", required_argument, NULL, FLAG_DELAY},
-    {"recent", required_argument, NULL, FLAG_RECENT},
-    {"whole", no_argument, NULL, FLAG_WHOLE},
-    {"children", no_argument, NULL, FLAG_CHILDREN},
-    {"stdio", no_argument, NULL, FLAG_STDIO},
-    {"iterations", required_argument, NULL, 'n'},
-    {"help", no_argument, NULL, 'h'},
+    {"delay", required_argument, nullptr, FLAG_DELAY},
+    {"recent", required_argument, nullptr, FLAG_RECENT},
+    {"whole", no_argument, nullptr, FLAG_WHOLE},
+    {"children", no_argument, nullptr, FLAG_CHILDREN},
+    {"stdio", no_argument, nullptr, FLAG_STDIO},
+    {"iterations", required_argument, nullptr, 'n'},
+    {"help", no_argument, nullptr, 'h'},
     {0},
 };
 
@@ -44,7 +44,7 @@ void top_help(void)
 static int take_time(uint64_t *time, const char *flag)
 {
     struct span text = span_trim(span_of(optarg)), rest = text;
-    struct quantity quantity = {0};
+    struct quantity quantity = {};
     double seconds;
 
     if (span_take_real(&rest, &seconds) && !rest.size)

@@ -71,11 +71,11 @@ int target_of_process(struct target *target, uint32_t pid)
 /* Returns the start of one of its running processes, or 0. */
 static uint64_t running_since(const char *folder)
 {
-    struct path_list files = {0};
+    struct path_list files = {};
     struct format_header header;
     uint64_t start = 0;
 
-    window_list_profiles(&files, folder, NULL, NULL, SIZE_MAX);
+    window_list_profiles(&files, folder, nullptr, nullptr, SIZE_MAX);
     VEC_EACH (path, &files)
         if (!start && profile_peek(*path, &header) && profile_is_running(*path, &header))
             start = header.start_realtime;
@@ -85,7 +85,7 @@ static uint64_t running_since(const char *folder)
 
 void target_in_folder(struct target *target, const char *output)
 {
-    struct path_list runs = {0};
+    struct path_list runs = {};
     uint64_t newest = 0;
 
     /* The folder may be a run's own. */

@@ -6,8 +6,8 @@
 
 /* All zeroes is none. */
 struct target {
-    char *folder; /* of the run; NULL if the usual choice stands */
-    char *root;   /* of the process's files, if they are not ours; or NULL */
+    char *folder; /* of the run; nullptr if the usual choice stands */
+    char *root;   /* of the process's files, if they are not ours; or nullptr */
     uint32_t pid; /* as the process knows itself; or 0 */
 };
 

@@ -50,7 +50,7 @@ static time_t parse_age(struct span text, time_t now)
 
 int when_parse(const char *flag, const char *text, uint64_t *seconds)
 {
-    time_t now = time(NULL);
+    time_t now = time(nullptr);
     time_t when = strcmp(text, "now") == 0 ? now : parse_date(text, now);
 
     if (!when)

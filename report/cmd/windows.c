@@ -16,10 +16,10 @@ struct row {
 
 static void add_window(struct row *row, const char *folder)
 {
-    struct path_list files = {0};
+    struct path_list files = {};
     struct format_header header;
 
-    window_list_profiles(&files, folder, NULL, NULL, SIZE_MAX);
+    window_list_profiles(&files, folder, nullptr, nullptr, SIZE_MAX);
     VEC_EACH (file, &files) {
         if (!profile_peek(*file, &header))
             continue;
@@ -46,8 +46,8 @@ static void print_row(const struct row *row)
 
 static int list_windows(const struct recording *recording)
 {
-    struct path_list windows = {0};
-    struct row row = {0};
+    struct path_list windows = {};
+    struct row row = {};
 
     VEC_EACH (folder, &recording->folders)
         window_list(&windows, *folder);
@@ -62,7 +62,7 @@ static int list_windows(const struct recording *recording)
         add_window(&row, windows.at[i]);
         if (i + 1 == windows.count || window_start(windows.at[i + 1]) != row.start) {
             print_row(&row);
-            row = (struct row){0};
+            row = (struct row){};
         }
     }
     path_list_free(&windows);
@@ -71,7 +71,7 @@ static int list_windows(const struct recording *recording)
 
 int cmd_windows(int argc, char **argv)
 {
-    struct input input = {0};
+    struct input input = {};
     int status = input_run_flags(&input, "windows [OPTIONS] [DIR]", argc, argv);
 
     if (status != INPUT_GO_ON)

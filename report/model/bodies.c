@@ -19,7 +19,7 @@ static bool *choose_functions(const struct model *model, const char *name)
 
 static void group_locations(struct bodies *bodies, const struct model *model, const bool *chosen)
 {
-    struct pool keys = {0};
+    struct pool keys = {};
 
     for (size_t i = 0; i < model->locations.count; i++) {
         const struct location *location = &model->locations.at[i];

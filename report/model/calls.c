@@ -6,14 +6,14 @@ struct builder {
     uint32_t *frame_numbers;
     struct map tops;     /* an owner and a frame number to a child of the root */
     struct map children; /* a call and a frame number to a call */
-    uint32_t *known_for; /* for each node, 1 + the owner that of_node holds for; or NULL */
+    uint32_t *known_for; /* for each node, 1 + the owner that of_node holds for; or nullptr */
     uint32_t path[MODEL_MAX_DEPTH];
 };
 
 uint32_t *calls_number_frames(const struct model *model, unsigned keys)
 {
     uint32_t *numbers = memory_zeroed(model->frames.count, sizeof *numbers);
-    struct pool pool = {0};
+    struct pool pool = {};
 
     for (size_t i = 0; i < model->frames.count; i++) {
         const struct frame *frame = &model->frames.at[i];
@@ -57,8 +57,8 @@ static uint32_t number_owner(struct pool *pool, const struct model *model,
 static uint32_t *find_firsts(const struct model *model, unsigned keys)
 {
     uint32_t *owners = memory_zeroed(model->threads.count, sizeof *owners);
-    VEC(uint32_t) firsts = {0};
-    struct pool pool = {0};
+    VEC(uint32_t) firsts = {};
+    struct pool pool = {};
 
     for (uint32_t i = 0; keys & KEYS_OF_THREAD && i < model->threads.count; i++) {
         uint32_t number = number_owner(&pool, model, &model->threads.at[i], keys);
@@ -156,7 +156,7 @@ void calls_build(struct call_tree *tree, const struct model *model, unsigned key
         .frame_numbers = calls_number_frames(model, KEY_SYM | (keys & KEY_SRCLINE)),
         .known_for = keys & KEYS_OF_OWNER
                          ? memory_zeroed(model->nodes.count, sizeof *builder.known_for)
-                         : NULL,
+                         : nullptr,
     };
 
     *tree = (struct call_tree){
@@ -164,7 +164,7 @@ void calls_build(struct call_tree *tree, const struct model *model, unsigned key
         .tallies = count,
         .of_node = memory_zeroed(model->nodes.count, sizeof *tree->of_node),
     };
-    VEC_PUSH(&tree->calls, (struct call){0});
+    VEC_PUSH(&tree->calls, (struct call){});
     owners_open(&owners, model, keys);
     for (size_t i = 0; i < count; i++) {
         const struct tally *tally = calls_tally(model, i);
@@ -177,7 +177,7 @@ void calls_build(struct call_tree *tree, const struct model *model, unsigned key
     free(builder.known_for);
     if (keys & KEYS_OF_OWNER) {
         free(tree->of_node);
-        tree->of_node = NULL;
+        tree->of_node = nullptr;
     }
 }
 
@@ -199,7 +199,7 @@ void calls_free(struct call_tree *tree)
     free(tree->calls.at);
     free(tree->of_tally);
     free(tree->of_node);
-    *tree = (struct call_tree){0};
+    *tree = (struct call_tree){};
 }
 
 void calls_visit(const struct call_tree *tree, void (*enter)(void *context, uint32_t call),

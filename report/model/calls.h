@@ -34,7 +34,7 @@ struct call_tree {
     VEC(struct call) calls;
     uint32_t *of_tally; /* the call of each; see calls_tally */
     size_t tallies;
-    uint32_t *of_node; /* each sampled node's call; NULL with any of KEYS_OF_OWNER */
+    uint32_t *of_node; /* each sampled node's call; nullptr with any of KEYS_OF_OWNER */
 };
 
 /* Calls differ by function, and further by any of KEYS_OF_OWNER and KEY_SRCLINE in keys. */

@@ -87,7 +87,7 @@ static const struct code_history *history_of(struct code_map *map, uint64_t addr
     uint32_t index = map_intern(&map->known, address, (uint32_t)map->histories.count);
 
     if (index == map->histories.count)
-        VEC_PUSH(&map->histories, (struct code_history){0});
+        VEC_PUSH(&map->histories, (struct code_history){});
     if (map->histories.at[index].indexed < map->indexed)
         gather(map, &map->histories.at[index], address);
     return &map->histories.at[index];
@@ -110,7 +110,7 @@ static size_t count_by(const struct code_history *history, struct moment moment)
 /* Code that has moved is called what it was called where it came from, just before. */
 static const char *name_of(struct code_map *map, uint32_t first)
 {
-    VEC(uint32_t) moves = {0};
+    VEC(uint32_t) moves = {};
     uint32_t at = first;
 
     while (at != NO_INDEX && !map->entries.at[at].name) {
@@ -124,13 +124,13 @@ static const char *name_of(struct code_map *map, uint32_t first)
     VEC_EACH (move, &moves)
         map->entries.at[*move].name = name;
     free(moves.at);
-    return *name ? name : NULL;
+    return *name ? name : nullptr;
 }
 
 void code_map_add(struct code_map *map, const struct format_code *code, const char *name)
 {
     if (code->size && code->start + code->size > code->start)
-        VEC_PUSH(&map->entries, (struct code_entry){*code, code->moved_from ? NULL : name});
+        VEC_PUSH(&map->entries, (struct code_entry){*code, code->moved_from ? nullptr : name});
 }
 
 struct code_found code_map_find(struct code_map *map, uint64_t address, uint64_t time)
@@ -160,5 +160,5 @@ void code_map_free(struct code_map *map)
     free(map->links.at);
     map_free(&map->newest);
     map_free(&map->known);
-    *map = (struct code_map){0};
+    *map = (struct code_map){};
 }

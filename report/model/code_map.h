@@ -17,7 +17,7 @@ struct code_map {
 };
 
 struct code_found {
-    const char *name; /* NULL if no code was ever there */
+    const char *name; /* nullptr if no code was ever there */
     uint64_t start, size;
     uint64_t since; /* when it was named; later than asked for, if nothing was there yet */
     uint64_t until; /* when other code takes its place, or UINT64_MAX */

@@ -65,7 +65,7 @@ static const struct sampled_event *find_event(const struct model *model, const c
     VEC_EACH (event, &model->events)
         if (strcmp(event->name, name) == 0 && (event->weight || !event->cause))
             return event;
-    return NULL;
+    return nullptr;
 }
 
 static void pair_event(struct comparison *comparison, const char *name, enum side side)
@@ -98,7 +98,7 @@ static const struct counter *find_counter(const struct model *model, const char 
     VEC_EACH (counter, &model->counters)
         if (!counter->pmu && strcmp(counter->name, name) == 0)
             return counter;
-    return NULL;
+    return nullptr;
 }
 
 static double counter_noise(const struct compared_counter *pair)

@@ -32,7 +32,7 @@ struct compared_event {
 struct compared_counter {
     const struct counter *counter;
     struct count count[SIDES];
-    const char *problem; /* why the counts cannot be compared, or NULL */
+    const char *problem; /* why the counts cannot be compared, or nullptr */
     struct change change;
 };
 

@@ -47,7 +47,7 @@ void comparison_calls(const struct comparison *comparison, struct call_tree *tre
 
     *tree = (struct call_tree){.tallies = earlier + after->tallies.count + after->gaps.count};
     tree->of_tally = memory_zeroed(tree->tallies, sizeof *tree->of_tally);
-    VEC_PUSH(&tree->calls, (struct call){0});
+    VEC_PUSH(&tree->calls, (struct call){});
     add_run(&merger, after, comparison->matches[AFTER], tree->of_tally + earlier);
     add_run(&merger, before, comparison->matches[BEFORE], tree->of_tally);
     map_free(&merger.children);

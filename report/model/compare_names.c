@@ -45,7 +45,7 @@ static struct build_key key_of(const struct binary_id *id)
 
 static struct stock stock_of(const struct model *model)
 {
-    struct stock stock = {0};
+    struct stock stock = {};
 
     VEC_EACH (module, &model->modules) {
         struct build_key key = key_of(&module->id);

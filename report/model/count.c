@@ -17,7 +17,7 @@ static const struct counted_event *first_event(const struct model *model,
     VEC_EACH (event, &model->processes.at[process].store->counted)
         if (event->name == counter->name && (!counter->pmu || counter->pmu == event->pmu))
             return event;
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t scale_up(uint64_t value, uint64_t enabled, uint64_t running)
@@ -41,7 +41,7 @@ static struct count from_cells(const struct model *model, const struct counter *
                                const struct thread *thread)
 {
     bool machine = counter->flags & EVENT_MACHINE;
-    struct count count = {0};
+    struct count count = {};
 
     VEC_EACH (event, &model->processes.at[thread->process].store->counted) {
         bool wanted = !counter->pmu || counter->pmu == event->pmu;
@@ -145,7 +145,7 @@ void count_add_thread(struct count *sum, const struct model *model, const struct
 void count_add_part(struct count *sum, const struct model *model, const struct counter *counter,
                     const struct thread *part, bool has_usage)
 {
-    struct count by_perf = has_usage ? (struct count){0} : from_cells(model, counter, part);
+    struct count by_perf = has_usage ? (struct count){} : from_cells(model, counter, part);
     const struct counted_event *event = first_event(model, counter, part->process);
 
     if (has_usage || by_perf.counted || !event || !event->fixed.usage) {
@@ -160,13 +160,13 @@ void count_add_part(struct count *sum, const struct model *model, const struct c
 static struct count sum_threads(const struct model *model, const struct counter *counter,
                                 size_t first, size_t count, uint64_t duration)
 {
-    struct count sum = {0};
+    struct count sum = {};
 
     for (size_t i = first; i < first + count; i++)
         count_add_thread(&sum, model, counter, &model->threads.at[i]);
 
     const struct counted_event *event =
-        count ? first_event(model, counter, model->threads.at[first].process) : NULL;
+        count ? first_event(model, counter, model->threads.at[first].process) : nullptr;
     if (event && is_duration(&event->fixed))
         sum.value = duration;
     return sum;

@@ -102,7 +102,7 @@ static void add_gap(struct model *model, size_t thread, unsigned mark, double we
 
 static void add_gaps(struct model *model)
 {
-    struct shortfall shortfalls[MARKS] = {0};
+    struct shortfall shortfalls[MARKS] = {};
     double shares[MARKS];
 
     VEC_EACH (thread, &model->threads) {
@@ -126,7 +126,7 @@ static void add_gaps(struct model *model)
 static void sum_threads(struct model *model, struct process *process)
 {
     struct coverage *coverage = &model->coverage;
-    uint64_t by_source[SOURCES] = {0};
+    uint64_t by_source[SOURCES] = {};
 
     for (size_t i = 0; i < process->thread_count; i++) {
         const struct thread *thread = &model->threads.at[process->first_thread + i];

@@ -16,10 +16,13 @@ static void take_info(struct model *model, struct process *process, const char *
         const char **text;
         struct text_list *list;
     } places[] = {
-        {INFO_COMMAND, &process->command, NULL}, {INFO_EXECUTABLE, &process->executable, NULL},
-        {INFO_HOST, &process->host, NULL},       {INFO_RUN, &process->run, NULL},
-        {INFO_PROBLEM, NULL, &model->problems},  {INFO_METRIC, NULL, &model->metrics},
-        {INFO_SETTING, NULL, &model->settings},
+        {INFO_COMMAND, &process->command, nullptr},
+        {INFO_EXECUTABLE, &process->executable, nullptr},
+        {INFO_HOST, &process->host, nullptr},
+        {INFO_RUN, &process->run, nullptr},
+        {INFO_PROBLEM, nullptr, &model->problems},
+        {INFO_METRIC, nullptr, &model->metrics},
+        {INFO_SETTING, nullptr, &model->settings},
     };
 
     peer_take_info(model, &process->peer, key, value);
@@ -55,7 +58,7 @@ static void take_counted(struct model *model, struct process_store *store,
                          const struct record *record)
 {
     const struct format_event *fixed = &record->event.fixed;
-    const char *pmu = *record->event.pmu ? store_text(model, record->event.pmu) : NULL;
+    const char *pmu = *record->event.pmu ? store_text(model, record->event.pmu) : nullptr;
     struct counter counter = {
         .name = store_text(model, record->event.name),
         .unit = store_text(model, record->event.unit),

@@ -12,7 +12,7 @@ static bool is_listed(const char *list, const char *name)
 {
     size_t length = strlen(name);
 
-    for (const char *at = length ? strstr(list, name) : NULL; at; at = strstr(at + 1, name))
+    for (const char *at = length ? strstr(list, name) : nullptr; at; at = strstr(at + 1, name))
         if ((at == list || at[-1] == ',') && (!at[length] || at[length] == ','))
             return true;
     return false;

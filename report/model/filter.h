@@ -2,10 +2,9 @@
 #ifndef PMUSHIM_REPORT_MODEL_FILTER_H
 #define PMUSHIM_REPORT_MODEL_FILTER_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
-/* Each list is NULL, or holds names and shell patterns with commas between them. */
+/* Each list is nullptr, or holds names and shell patterns with commas between them. */
 struct filter {
     const char *pids, *tids;
     const char *comms; /* a thread's name or its process's command */
@@ -22,7 +21,7 @@ struct filter {
     bool counters_only;            /* build no stacks and no tallies */
 };
 
-/* A NULL list matches everything. */
+/* A nullptr list matches everything. */
 bool filter_matches(const char *list, const char *name);
 bool filter_matches_number(const char *list, uint32_t number);
 

@@ -8,14 +8,14 @@
 enum { NS_PER_US = 1000, MOST_ANCESTORS = 256, WORTH_ADVICE_PERCENT = 1 };
 
 /* An address that has had several names gets a location for each, at some multiple of this. */
-#define NEXT_USE (UINT64_C(1) << 48 | 1)
+constexpr uint64_t NEXT_USE = UINT64_C(1) << 48 | 1;
 
 /* The generated code of one process image. */
 struct code_space {
     struct code_map map;
     struct code_space *parent; /* if it was forked */
     uint64_t forked;
-    const struct code_runtime *runtime; /* or NULL */
+    const struct code_runtime *runtime; /* or nullptr */
     bool is_enabled, reads_frames, is_sampled;
 };
 
@@ -180,7 +180,7 @@ static struct renewal renew(struct generated_walk *walk, uint32_t node, uint64_t
     uint32_t index = map_intern(&walk->by_node, node, (uint32_t)walk->renewals.count);
 
     if (index == walk->renewals.count)
-        VEC_PUSH(&walk->renewals, (struct renewal){0});
+        VEC_PUSH(&walk->renewals, (struct renewal){});
 
     struct renewal renewal = walk->renewals.at[index];
     if (!node)
@@ -262,7 +262,7 @@ static bool has_much_unnamed(const struct model *model)
 
 void generated_explain(struct model *model)
 {
-    const char *advice_for_rest = NULL;
+    const char *advice_for_rest = nullptr;
 
     VEC_EACH (each, &model->store->generated.spaces) {
         const struct code_space *space = *each;

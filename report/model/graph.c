@@ -51,7 +51,7 @@ static void list_calls(struct graph *graph, const struct table *table)
     struct lister lister = {memory_zeroed(tree->calls.count, sizeof *lister.row_of_call),
                             memory_zeroed(tree->calls.count, sizeof *lister.nested),
                             memory_zeroed(table->rows.count, sizeof *lister.open)};
-    struct map rows = {0};
+    struct map rows = {};
 
     VEC_EACH (row, &table->rows)
         map_intern(&rows, map_pair(row->owner, table->frame_numbers[row->frame]), row->number);
@@ -124,7 +124,7 @@ static int heaviest_first(const void *left, const void *right)
 /* Puts the twigs of each branch side by side. */
 static void gather_twigs(const struct graph *graph, struct branches *branches)
 {
-    struct twig *gathered = memory_resize(NULL, branches->twigs.count, sizeof *gathered),
+    struct twig *gathered = memory_resize(nullptr, branches->twigs.count, sizeof *gathered),
                 *end = gathered;
 
     VEC_EACH (branch, &branches->list)
@@ -167,7 +167,7 @@ static void mark_path(struct graph *graph, uint32_t call)
 
 struct branches graph_roots(struct graph *graph, const struct row *row)
 {
-    struct branches branches = {0};
+    struct branches branches = {};
 
     while (graph->led.count)
         graph->leading[graph->led.at[--graph->led.count]] = 0;
@@ -187,7 +187,7 @@ struct branches graph_roots(struct graph *graph, const struct row *row)
 struct branches graph_expand(const struct graph *graph, const struct branch *branch)
 {
     bool upward = graph->kind == GRAPH_CALLERS || graph->kind == GRAPH_SELF_CALLERS;
-    struct branches branches = {0};
+    struct branches branches = {};
 
     for (size_t i = 0; i < branch->twig_count; i++) {
         const struct twig *twig = &branch->twigs[i];
@@ -203,5 +203,5 @@ void branches_free(struct branches *branches)
 {
     free(branches->list.at);
     free(branches->twigs.at);
-    *branches = (struct branches){0};
+    *branches = (struct branches){};
 }

@@ -5,7 +5,7 @@
 
 static void gather_ranks(struct job_list *jobs, const struct model *model)
 {
-    struct map job_places = {0}, rank_places = {0};
+    struct map job_places = {}, rank_places = {};
 
     VEC_EACH (process, &model->processes) {
         const struct peer *peer = &process->peer;
@@ -114,7 +114,7 @@ static int by_number(const void *left, const void *right)
 
 static void compare_ranks(struct job *job, struct rank_weights *weights)
 {
-    struct map rows = {0}, hosts = {0};
+    struct map rows = {}, hosts = {};
 
     VEC_SORT(&job->ranks, by_number);
     job->counters = memory_zeroed(weights->model->counters.count, sizeof *job->counters);
@@ -163,7 +163,7 @@ void jobs_find(struct job_list *jobs, const struct model *model, bool by_total)
 {
     struct rank_weights weights;
 
-    *jobs = (struct job_list){0};
+    *jobs = (struct job_list){};
     gather_ranks(jobs, model);
     if (!jobs->count)
         return;
@@ -189,5 +189,5 @@ void jobs_free(struct job_list *jobs)
         free(job->stragglers.at);
     }
     free(jobs->at);
-    *jobs = (struct job_list){0};
+    *jobs = (struct job_list){};
 }

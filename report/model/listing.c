@@ -32,7 +32,7 @@ static struct listing_line *line_at(const struct listing *listing, uint64_t addr
 static const char *read_code(struct listing *listing, const struct module *module,
                              const struct body *body, const struct listing_options *options)
 {
-    struct instructions instructions = {0};
+    struct instructions instructions = {};
     struct code code = {.address = body->start};
     struct binary binary;
     struct stat status;
@@ -83,7 +83,7 @@ static void add_places(struct names *names, struct map *seen, const struct listi
 {
     VEC_EACH (line, &listing->lines) {
         uint64_t target = line->instruction.target;
-        struct listing_line *reached = target ? line_at(listing, target) : NULL;
+        struct listing_line *reached = target ? line_at(listing, target) : nullptr;
         add_place(names, seen, line->instruction.address);
         if (reached)
             reached->jumped_to = true;
@@ -107,8 +107,8 @@ static void take_names(const struct listing *listing, const struct names *names)
 static void name_lines(struct listings *listings, const struct model *model, uint32_t module,
                        const char *symfs)
 {
-    struct names names = {0};
-    struct map seen = {0};
+    struct names names = {};
+    struct map seen = {};
 
     VEC_EACH (listing, &listings->list)
         if (has_code_in(listing, module))
@@ -132,7 +132,7 @@ static struct listing_line bare_line(const struct model *model, const struct loc
 
     return (struct listing_line){
         .instruction = {.address = location->address, .size = 1},
-        .source = {function->inlined ? function->name : NULL, frame->file, frame->line},
+        .source = {function->inlined ? function->name : nullptr, frame->file, frame->line},
     };
 }
 
@@ -152,9 +152,9 @@ void listings_build(struct listings *listings, const struct model *model,
                     const struct bodies *bodies, size_t first, size_t count,
                     const struct listing_options *options)
 {
-    struct map places = {0}, modules = {0};
+    struct map places = {}, modules = {};
 
-    *listings = (struct listings){0};
+    *listings = (struct listings){};
     for (uint32_t i = 0; i < count; i++) {
         struct listing listing = {.body = &bodies->list.at[first + i]};
         listing.problem =

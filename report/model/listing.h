@@ -21,7 +21,7 @@ struct bodies {
 };
 
 /* Finds the bodies that hold a function of that name, even an inlined one. name may be a list of
- * patterns, or NULL for every function. The model was named with inlines and lines. */
+ * patterns, or nullptr for every function. The model was named with inlines and lines. */
 void bodies_find(struct bodies *bodies, const struct model *model, uint32_t event,
                  const char *name);
 void bodies_free(struct bodies *bodies);
@@ -29,14 +29,14 @@ void bodies_free(struct bodies *bodies);
 struct listing_line {
     struct instruction instruction; /* its text is empty if the code could not be read */
     struct source_line source;      /* the innermost */
-    const struct place *target;     /* where it jumps to outside the body, or NULL */
+    const struct place *target;     /* where it jumps to outside the body, or nullptr */
     bool jumped_to;
     struct weight weight; /* total includes what it calls */
 };
 
 struct listing {
     VEC(struct listing_line) lines; /* by address */
-    const char *problem;            /* why there are only the sampled addresses, or NULL */
+    const char *problem;            /* why there are only the sampled addresses, or nullptr */
     int64_t built;                  /* when the binary was last changed, in seconds, or 0 */
     const struct body *body;
 };

@@ -71,7 +71,7 @@ static void add_tally(struct loader *loader, const struct tally *sample)
 {
     struct model *model = loader->model;
     uint32_t *latest = latest_of(loader, sample);
-    struct tally *tally = *latest ? &model->tallies.at[*latest - 1] : NULL;
+    struct tally *tally = *latest ? &model->tallies.at[*latest - 1] : nullptr;
 
     if (tally && tally->thread == sample->thread && tally->samples < UINT16_MAX) {
         tally->samples++;
@@ -221,7 +221,7 @@ void load_process(struct model *model, const struct profile *profile)
 static void load_later_window(struct model *model, struct process *process,
                               const struct profile *profile)
 {
-    struct process later = {0};
+    struct process later = {};
 
     load_header(model, &later, &profile->header);
     process->ending = later.ending;
@@ -346,7 +346,7 @@ static void begin(struct model *model)
         store_module(model, &(struct module){.name = name, .path = name, .id.path = name});
     }
     model->store->shim_location = store_location(model, MODEL_MODULE_MARKS, MARK_SHIM);
-    VEC_PUSH(&model->nodes, (struct node){0});
+    VEC_PUSH(&model->nodes, (struct node){});
     VEC_EACH (run, &model->recording.runs)
         store_line(model, &model->runs, *run);
     VEC_EACH (note, &model->recording.notes)
@@ -355,11 +355,11 @@ static void begin(struct model *model)
 
 int model_load(struct model *model, struct recording *recording, const struct filter *filter)
 {
-    struct map images = {0};
+    struct map images = {};
     size_t readable = 0;
 
     *model = (struct model){.recording = *recording, .cpu_event = NO_INDEX};
-    *recording = (struct recording){0};
+    *recording = (struct recording){};
     if (filter)
         model->filter = *filter;
     begin(model);
@@ -427,5 +427,5 @@ void model_free(struct model *model)
     };
     for (size_t i = 0; i < sizeof arrays / sizeof(void *); i++)
         free(arrays[i]);
-    *model = (struct model){0};
+    *model = (struct model){};
 }

@@ -60,7 +60,7 @@ struct thread {
 /* A counted event. One that has parts is followed by them. */
 struct counter {
     const char *name;
-    const char *pmu;  /* set on a part; NULL on a whole event */
+    const char *pmu;  /* set on a part; nullptr on a whole event */
     const char *unit; /* or "" */
     double scale;     /* count * scale is in the unit */
     uint16_t flags;   /* EVENT_TIME, EVENT_MACHINE, EVENT_DEFAULT */
@@ -101,7 +101,7 @@ struct location {
 struct frame {
     uint32_t function;
     uint32_t line;    /* or 0 */
-    const char *file; /* or NULL */
+    const char *file; /* or nullptr */
 };
 
 enum function_kind {
@@ -194,17 +194,17 @@ struct model {
 };
 
 /* Takes over the recording and builds all but the names; that is enough for counters. filter may be
- * NULL, and its strings must outlast the model. Returns 0, or -1 if no profile was readable, and
+ * nullptr, and its strings must outlast the model. Returns 0, or -1 if no profile was readable, and
  * the notes say why. Call model_free either way. */
 int model_load(struct model *model, struct recording *recording, const struct filter *filter);
 
 struct naming {
-    const char *symfs;     /* or NULL */
+    const char *symfs;     /* or nullptr */
     bool inlines;          /* give inlined functions frames of their own */
     bool lines;            /* find files and lines */
     bool only_users_files; /* leave the kernel and the system's programs unnamed */
     bool again;            /* more locations will come, so keep the binaries open */
-    /* May be NULL. Called from any thread, as each module is begun. */
+    /* May be nullptr. Called from any thread, as each module is begun. */
     void (*progress)(const char *module, size_t index, size_t count);
 };
 

@@ -9,7 +9,7 @@ static void keep(void *context, const struct tally *sample, uint64_t time)
 
 struct moments moments_collect(const struct model *model)
 {
-    struct moments moments = {0};
+    struct moments moments = {};
 
     timeline_visit(model, &(struct timeline_visitor){.sample = keep, .context = &moments});
     return moments;
@@ -44,11 +44,11 @@ static void sift_down(struct row *heap, size_t count, size_t at)
 void moments_visit(const struct moments *moments,
                    void (*visit)(void *context, const struct moment *moment), void *context)
 {
-    VEC(struct row) heap = {0};
+    VEC(struct row) heap = {};
 
     VEC_EACH (moment, moments) {
         if (!heap.count || is_earlier(moment, moment - 1))
-            VEC_PUSH(&heap, (struct row){moment, NULL});
+            VEC_PUSH(&heap, (struct row){moment, nullptr});
         heap.at[heap.count - 1].end = moment + 1;
     }
     for (size_t i = heap.count / 2; i--;)

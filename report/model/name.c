@@ -16,8 +16,8 @@ struct namer {
     struct model *model;
     const struct naming *naming;
     VEC(struct job) jobs;
-    json_t *stored; /* a pack's names, or NULL */
-    json_t *kept;   /* the names that record kept; NULL until they are needed */
+    json_t *stored; /* a pack's names, or nullptr */
+    json_t *kept;   /* the names that record kept; nullptr until they are needed */
 };
 
 static int by_address(const void *left, const void *right)
@@ -48,7 +48,7 @@ static void plan_jobs(struct namer *namer)
     }
     model->store->named_locations = model->locations.count;
     while (namer->naming->again && model->store->sources.count < model->modules.count)
-        VEC_PUSH(&model->store->sources, (struct name_source){0});
+        VEC_PUSH(&model->store->sources, (struct name_source){});
     VEC_SORT(&namer->jobs, slowest_first);
     while (namer->jobs.count && !namer->jobs.at[namer->jobs.count - 1].cost)
         namer->jobs.count--;
@@ -73,7 +73,7 @@ static void run_job(void *context, size_t index)
     struct module *module = &namer->model->modules.at[job->module];
     const struct name_search search = {
         naming->symfs, naming->inlines || naming->lines, naming->lines,
-        naming->again ? &namer->model->store->sources.at[job->module] : NULL};
+        naming->again ? &namer->model->store->sources.at[job->module] : nullptr};
 
     if (job->module == MODEL_MODULE_GENERATED)
         generated_name(namer->model, &job->names);
@@ -165,7 +165,7 @@ static void name_location(struct namer *namer, uint32_t module, const struct pla
     location->size = place->size;
     location->first_frame = (uint32_t)model->frames.count;
     add_frame(namer, add_outer_function(namer, module, place),
-              count ? &place->lines.at[first] : NULL);
+              count ? &place->lines.at[first] : nullptr);
     for (size_t i = first + 1; i < count; i++) {
         const struct source_line *source = &place->lines.at[i];
         struct function function = {.name = source->inlined, .module = module, .inlined = true};

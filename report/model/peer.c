@@ -29,7 +29,7 @@ static const char *store_labels(struct model *model, struct span list)
         joined = longer;
     }
 
-    const char *text = *joined ? store_text(model, joined) : NULL;
+    const char *text = *joined ? store_text(model, joined) : nullptr;
     free(joined);
     return text;
 }
@@ -60,13 +60,13 @@ static const struct process **latest_of(struct lineage *lineage, const struct pr
     uint32_t number = pool_number(&lineage->pids, key, sizeof key);
 
     if (number == lineage->latest.count)
-        VEC_PUSH(&lineage->latest, NULL);
+        VEC_PUSH(&lineage->latest, nullptr);
     return &lineage->latest.at[number];
 }
 
 void peers_inherit(struct model *model)
 {
-    struct lineage lineage = {0};
+    struct lineage lineage = {};
 
     VEC_EACH (process, &model->processes) {
         if (!process->peer.job && !lineage.latest.count)

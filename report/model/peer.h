@@ -9,10 +9,10 @@ struct process;
 
 /* All zeroes is a process of no job, with no labels. */
 struct peer {
-    const char *job; /* or NULL, and then the numbers mean nothing */
+    const char *job; /* or nullptr, and then the numbers mean nothing */
     uint32_t rank;
     uint32_t size;      /* of the job, or 0 if it is not known */
-    const char *labels; /* "KEY=VALUE,...", or NULL; see config/labels.h */
+    const char *labels; /* "KEY=VALUE,...", or nullptr; see config/labels.h */
 };
 
 /* Takes what an info record says of this, if anything. */

@@ -150,7 +150,7 @@ void rank_weights_sum(struct rank_weights *weights, const struct rank *rank)
     uint32_t event = model_main_event(model);
 
     VEC_EACH (function, &weights->seen)
-        weights->functions[*function] = (struct weight){0};
+        weights->functions[*function] = (struct weight){};
     weights->seen.count = 0;
     VEC_EACH (process, &rank->processes) {
         for (uint32_t i = first_of(weights, *process); i < weights->ends[*process]; i++) {

@@ -5,8 +5,8 @@
 #include "report/model/store.h"
 #include "report/util/text.h"
 
-_Static_assert(REGION_MAX_COUNT == 16384 && REGION_MAX_DEPTH == 1024 && REGION_MAX_NAME == 255,
-               "the words below give the limits");
+static_assert(REGION_MAX_COUNT == 16384 && REGION_MAX_DEPTH == 1024 && REGION_MAX_NAME == 255,
+              "the words below give the limits");
 
 static const struct {
     const char *noun, *rest;
@@ -33,7 +33,7 @@ char *region_mistake_text(const struct regions *regions, enum region_mistake kin
     const char *name = mistakes->name;
 
     if (!mistakes->count)
-        return NULL;
+        return nullptr;
     return memory_printf("regions: %" PRIu64 " %s%s%s%s%s %s", mistakes->count,
                          mistake_words[kind].noun, text_plural(mistakes->count, "s"),
                          name ? " (first \"" : "", name ? name : "", name ? "\")" : "",
@@ -128,7 +128,7 @@ static void take_name(struct model *model, struct process_store *store, const st
     if (fixed->id > REGION_MAX_COUNT || fixed->parent >= fixed->id)
         return;
     while (store->regions.count <= fixed->id)
-        VEC_PUSH(&store->regions, (struct stored_region){0});
+        VEC_PUSH(&store->regions, (struct stored_region){});
     store->regions.at[fixed->id].parent = fixed->parent;
     store->regions.at[fixed->id].name = store_text(model, *name ? name : "[unnamed]");
 }

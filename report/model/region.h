@@ -2,8 +2,6 @@
 #ifndef PMUSHIM_REPORT_MODEL_REGION_H
 #define PMUSHIM_REPORT_MODEL_REGION_H
 
-#include <stdbool.h>
-
 #include "include/format_region.h"
 #include "report/util/map.h"
 
@@ -30,7 +28,7 @@ struct regions {
     VEC(struct region_total) totals; /* by thread */
     struct region_mistakes {
         uint64_t count;
-        const char *name; /* in the first, or NULL */
+        const char *name; /* in the first, or nullptr */
     } mistakes[REGION_MISTAKES];
     struct pool keys;
 };
@@ -46,7 +44,8 @@ static inline bool region_any_selected(const struct regions *regions)
 /* Returns "solve/sweep", or "[no region]", for free(). */
 char *region_path(const struct regions *regions, uint32_t region);
 
-/* Says what went wrong with some calls, and what to do; for free(). NULL if nothing of that kind.
+/* Says what went wrong with some calls, and what to do; for free(). nullptr if nothing of that
+ * kind.
  */
 char *region_mistake_text(const struct regions *regions, enum region_mistake kind);
 

@@ -23,7 +23,7 @@ bool region_has_counter(const struct counter *counter)
     return !(counter->flags & EVENT_MACHINE) && strcmp(counter->name, "duration_time") != 0;
 }
 
-/* Adds it and those around it, if need be. Returns NULL for a region that has no row. The result
+/* Adds it and those around it, if need be. Returns nullptr for a region that has no row. The result
  * lasts until the next call. */
 static struct draft *draft_of(struct builder *builder, uint32_t thread, uint32_t region)
 {
@@ -38,7 +38,7 @@ static struct draft *draft_of(struct builder *builder, uint32_t thread, uint32_t
         VEC_PUSH(&builder->missing, region);
     }
 
-    struct draft *draft = found < builder->drafts.count ? &builder->drafts.at[found] : NULL;
+    struct draft *draft = found < builder->drafts.count ? &builder->drafts.at[found] : nullptr;
     while (builder->missing.count) {
         region = builder->missing.at[--builder->missing.count];
         struct draft fresh = {{region, thread, .depth = draft ? draft->row.depth + 1 : 0},
@@ -89,7 +89,7 @@ static void add_samples(struct builder *builder)
 
     VEC_EACH (tally, &builder->model->tallies) {
         struct draft *draft =
-            tally->event == event ? draft_of(builder, tally->thread, tally->region) : NULL;
+            tally->event == event ? draft_of(builder, tally->thread, tally->region) : nullptr;
         if (draft) {
             draft->row.samples += tally->samples;
             draft->row.weight += tally->weight;
@@ -127,7 +127,7 @@ static int last_first(const void *left, const void *right)
 static uint32_t link_in_order(struct builder *builder)
 {
     struct draft *drafts = builder->drafts.at;
-    VEC(struct draft *) order = {0};
+    VEC(struct draft *) order = {};
     uint32_t first = NO_INDEX;
 
     VEC_EACH (draft, &builder->drafts)
@@ -158,7 +158,7 @@ void region_table_build(struct region_table *table, const struct model *model, b
 {
     struct builder builder = {.model = model, .per_thread = per_thread};
 
-    *table = (struct region_table){0};
+    *table = (struct region_table){};
     if (!model->regions.list.count)
         return;
     VEC_EACH (total, &model->regions.totals)

@@ -60,25 +60,25 @@ struct regressions regressions_find(const struct comparison *comparison, double 
     const struct filter *filter = &comparison->models[AFTER]->filter;
     /* Counters know nothing of these filters. */
     bool narrowed = filter_has_code(filter) || filter->events || filter_splits_threads(filter);
-    struct regressions found = {0};
+    struct regressions found = {};
 
     VEC_EACH (event, &comparison->events) {
         const struct sampled_event *sampled = event->of[AFTER];
         found.measures += event->whole.value[BEFORE] || event->whole.value[AFTER];
-        check(
-            &found,
-            (struct regression){sampled->name, NULL, sampled->flags & EVENT_TIME, event->whole, 0},
-            percent);
+        check(&found,
+              (struct regression){sampled->name, nullptr, sampled->flags & EVENT_TIME, event->whole,
+                                  0},
+              percent);
     }
     VEC_EACH (pair, &comparison->counters) {
         const struct counter *counter = pair->counter;
         if (narrowed || pair->problem || follows_the_machine(counter))
             continue;
         found.measures++;
-        check(
-            &found,
-            (struct regression){counter->name, NULL, counter->flags & EVENT_TIME, pair->change, 0},
-            percent);
+        check(&found,
+              (struct regression){counter->name, nullptr, counter->flags & EVENT_TIME, pair->change,
+                                  0},
+              percent);
     }
     for (size_t i = 0; i < comparison->events.count; i++)
         check_functions(&found, comparison, i, percent);

@@ -6,7 +6,7 @@
 
 struct regression {
     const char *measure;  /* an event or a counter */
-    const char *function; /* or NULL for the whole run */
+    const char *function; /* or nullptr for the whole run */
     bool time;
     struct change change;
     double own; /* the part of a function's change that is in its own code */

@@ -194,7 +194,7 @@ void schedule_build(struct schedule *schedule, const struct model *model, size_t
                               .threads =
                                   memory_zeroed(model->threads.count, sizeof *builder.threads)};
 
-    *schedule = (struct schedule){0};
+    *schedule = (struct schedule){};
     timeline_visit(model, &(struct timeline_visitor){.sched = take_record, .context = &builder});
     spans_visit(model, take_span, &builder);
     keep_longest(&builder);

@@ -59,7 +59,7 @@ void seams_begin(struct seams *seams, const struct thread *thread, uint32_t inde
 {
     uint32_t place = map_intern(&seams->places, key_of(thread), (uint32_t)seams->list.count);
     struct seam seam = {index, thread->cell_count, thread->started, thread->cpu_before,
-                        .scratch = NULL};
+                        .scratch = nullptr};
 
     if (seam.cell_count) {
         seam.earlier.cells = memory_zeroed(seam.cell_count, sizeof *seam.scratch);
@@ -67,7 +67,7 @@ void seams_begin(struct seams *seams, const struct thread *thread, uint32_t inde
         seam.scratch = memory_zeroed(seam.cell_count, sizeof *seam.scratch);
     }
     if (place == seams->list.count)
-        VEC_PUSH(&seams->list, (struct seam){0});
+        VEC_PUSH(&seams->list, (struct seam){});
     seam_free(&seams->list.at[place]); /* of a thread that has ended, and had this tid */
     seams->list.at[place] = seam;
     take_window(seams, &seams->list.at[place], thread);

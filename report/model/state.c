@@ -26,7 +26,7 @@ static const struct {
 /* The calls of another architecture are known only by their numbers. */
 struct state_word state_word(unsigned state)
 {
-    const char *name = state < COUNT_OF(plain) ? plain[state].word : NULL;
+    const char *name = state < COUNT_OF(plain) ? plain[state].word : nullptr;
     struct state_word word;
 
     for (size_t i = 0; !name && i < COUNT_OF(calls); i++)

@@ -2,8 +2,6 @@
 #ifndef PMUSHIM_REPORT_MODEL_STATE_H
 #define PMUSHIM_REPORT_MODEL_STATE_H
 
-#include <stdbool.h>
-
 #include "include/sched_format.h"
 
 enum { STATE_ON_CPU = MARK_FAULT + 1, STATE_END = MARK_CALL_AARCH64 + MARK_CALL_NUMBERS };

@@ -47,7 +47,7 @@ uint32_t store_module(struct model *model, const struct module *module)
     uint32_t index = pool_number(&model->store->module_keys, key, sizeof key);
     if (index == model->modules.count) {
         VEC_PUSH(&model->modules, *module);
-        VEC_PUSH(&model->store->addresses, (struct map){0});
+        VEC_PUSH(&model->store->addresses, (struct map){});
     }
     return index;
 }

@@ -26,17 +26,17 @@ enum {
 struct counted_event {
     struct format_event fixed;
     const char *name;
-    const char *pmu; /* or NULL */
+    const char *pmu; /* or nullptr */
 };
 
 struct stored_region {
-    const char *name; /* NULL if its record is lost */
+    const char *name; /* nullptr if its record is lost */
     uint32_t parent;
     uint32_t region; /* the model's, or 0 until it is needed */
 };
 
 struct process_store {
-    const struct profile *profile;     /* NULL for a stand-in */
+    const struct profile *profile;     /* nullptr for a stand-in */
     VEC(const struct profile *) later; /* its profiles of further windows */
     VEC(struct counted_event) counted;
     VEC(struct stored_region) regions;    /* by the file's ids */
@@ -108,12 +108,12 @@ struct walk_sink {
     void (*sample)(void *context, const struct tally *sample, uint64_t time);
     void (*snapshot)(void *context, uint32_t thread, const struct record *record, uint64_t time);
     void *context;
-    /* May be NULL. Gives the totals so far of a thread that goes on in a later window. */
+    /* May be nullptr. Gives the totals so far of a thread that goes on in a later window. */
     void (*thread_grew)(void *context, uint32_t index, const struct thread *thread);
-    /* May be NULL; see timeline.h. */
+    /* May be nullptr; see timeline.h. */
     void (*wall_sample)(void *context, const struct tally *sample, unsigned state, uint64_t time);
     void (*sched)(void *context, uint32_t thread, const struct record *record, uint64_t origin);
-    /* May be NULL. */
+    /* May be nullptr. */
     void (*region_total)(void *context, uint32_t thread, const struct record *record);
 };
 

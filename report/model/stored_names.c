@@ -26,11 +26,11 @@ static json_t *dump_location(const struct model *model, const struct location *l
     for (size_t i = 0; i < location->frame_count && (frames->file || location->frame_count > 1);
          i++)
         json_array_append_new(
-            lines, json_pack("[s?s?I]", i ? model->functions.at[frames[i].function].name : NULL,
+            lines, json_pack("[s?s?I]", i ? model->functions.at[frames[i].function].name : nullptr,
                              frames[i].file, (json_int_t)frames[i].line));
     return json_pack("[IIIs?o]", (json_int_t)location->address, (json_int_t)location->start,
-                     (json_int_t)location->size, outer->kind == FUNCTION_NAMED ? outer->name : NULL,
-                     lines);
+                     (json_int_t)location->size,
+                     outer->kind == FUNCTION_NAMED ? outer->name : nullptr, lines);
 }
 
 static json_t *dump_range(const struct model *model, const struct location *location)
@@ -39,7 +39,7 @@ static json_t *dump_range(const struct model *model, const struct location *loca
         &model->functions.at[model->frames.at[location->first_frame].function];
 
     return json_pack("[IIs?]", (json_int_t)location->start, (json_int_t)location->size,
-                     function->kind == FUNCTION_NAMED ? function->name : NULL);
+                     function->kind == FUNCTION_NAMED ? function->name : nullptr);
 }
 
 static bool is_first_in_range(struct map *seen, const struct location *location)
@@ -52,7 +52,7 @@ static bool is_first_in_range(struct map *seen, const struct location *location)
 
 static char *dump(const struct model *model, bool by_range)
 {
-    struct map seen = {0};
+    struct map seen = {};
     json_t *stored = json_object();
     json_t **places = memory_zeroed(model->modules.count, sizeof(json_t *));
 
@@ -70,7 +70,7 @@ static char *dump(const struct model *model, bool by_range)
                                                                  : dump_location(model, location));
     }
 
-    char *text = by_range && !seen.count ? NULL : json_dumps(stored, JSON_COMPACT);
+    char *text = by_range && !seen.count ? nullptr : json_dumps(stored, JSON_COMPACT);
     map_free(&seen);
     for (size_t i = 0; i < model->modules.count; i++)
         json_decref(places[i]);
@@ -115,7 +115,7 @@ static void fill_place(struct place *place, const json_t *stored)
     }
 }
 
-/* Takes over own, which may be NULL. */
+/* Takes over own, which may be nullptr. */
 static void join(json_t *all, json_t *own)
 {
     json_t *places;
@@ -134,7 +134,7 @@ json_t *stored_names_load(const struct recording *recording)
     json_t *all = json_object();
 
     VEC_EACH (text, &recording->names)
-        join(all, json_loads(*text, 0, NULL));
+        join(all, json_loads(*text, 0, nullptr));
     return all;
 }
 
@@ -145,9 +145,9 @@ json_t *stored_names_load_ranges(const struct recording *recording)
     VEC_EACH (path, &recording->kept_names) {
         struct stat status;
         int fd = file_open_regular(*path, &status);
-        FILE *file = fd >= 0 ? fdopen(fd, "r") : NULL;
+        FILE *file = fd >= 0 ? fdopen(fd, "r") : nullptr;
         if (file) {
-            join(all, json_loadf(file, 0, NULL));
+            join(all, json_loadf(file, 0, nullptr));
             fclose(file);
         }
     }
@@ -173,13 +173,13 @@ bool stored_names_find(const json_t *stored, const struct module *module, struct
         if (at < names->places.count && names->places.at[at].address == number_at(place, 0))
             fill_place(&names->places.at[at], place);
     }
-    return places != NULL;
+    return places != nullptr;
 }
 
 static void fill_range(struct names *names, const json_t *range)
 {
     uint64_t start = number_at(range, 0), size = number_at(range, 1);
-    const char *name = text_at(range, 2) ? pool_text(&names->texts, text_at(range, 2)) : NULL;
+    const char *name = text_at(range, 2) ? pool_text(&names->texts, text_at(range, 2)) : nullptr;
 
     for (size_t at = names_first_from(names, start);
          at < names->places.count && names->places.at[at].address - start < size; at++) {
@@ -197,5 +197,5 @@ bool stored_names_find_ranges(const json_t *stored, const struct module *module,
 
     for (size_t i = 0; i < json_array_size(ranges); i++)
         fill_range(names, json_array_get(ranges, i));
-    return ranges != NULL;
+    return ranges != nullptr;
 }

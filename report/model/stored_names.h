@@ -14,11 +14,11 @@ char *stored_names_dump(const struct model *model);
 /* Parses and joins the texts of a recording's packs, for json_decref(). */
 json_t *stored_names_load(const struct recording *recording);
 
-/* Fills names from the parsed text, which may be NULL. Returns false if it lacks the module. */
+/* Fills names from the parsed text, which may be nullptr. Returns false if it lacks the module. */
 bool stored_names_find(const json_t *stored, const struct module *module, struct names *names);
 
 /* The names that `record` keeps are smaller: for each module, an array of [start, size, name].
- * Returns their text, for free(), or NULL if no module was named. */
+ * Returns their text, for free(), or nullptr if no module was named. */
 char *stored_names_dump_ranges(const struct model *model);
 
 /* As stored_names_load and stored_names_find, for the recording's files of those. */

@@ -24,7 +24,7 @@ static int ascending(const void *left, const void *right)
 /* Returns the time that this share of the judged ranks lie below. */
 static uint64_t quantile_of(const struct job *job, enum rank_time time, double share)
 {
-    VEC(uint64_t) values = {0};
+    VEC(uint64_t) values = {};
 
     VEC_EACH (rank, &job->ranks)
         if (can_judge(rank))

@@ -65,9 +65,9 @@ static void add_row(struct summing *summing, uint32_t frame, struct slot *slot)
 
     *slot = (struct slot){(uint32_t)table->rows.count, summing->owner + 1, 0};
     VEC_PUSH(&table->rows,
-             (struct row){frame, owner.thread, owner.region, summing->owner, slot->row, NULL});
+             (struct row){frame, owner.thread, owner.region, summing->owner, slot->row, nullptr});
     for (size_t i = 0; i < summing->model->events.count; i++)
-        VEC_PUSH(&table->weights, (struct weight){0});
+        VEC_PUSH(&table->weights, (struct weight){});
 }
 
 static void enter_node(struct summing *summing, const struct location *location)
@@ -120,11 +120,11 @@ static void walk_links(struct summing *summing)
             total--;
             *total += total[1];
             next = links[node].next_sibling == NO_INDEX ? 0 : links[node].next_sibling;
-            links[node] = (struct link){0};
+            links[node] = (struct link){};
         }
         node = next;
     }
-    links[0] = (struct link){0};
+    links[0] = (struct link){};
 }
 
 static int by_owner(const void *left, const void *right)
@@ -256,5 +256,5 @@ void table_free(struct table *table)
     free(table->rows.at);
     free(table->frame_numbers);
     free(table->weights.at);
-    *table = (struct table){0};
+    *table = (struct table){};
 }

@@ -8,9 +8,8 @@ struct replay {
     uint32_t next_thread;
 };
 
-static uint32_t find_thread(void *context, const struct thread *thread)
+static uint32_t find_thread(void *context, const struct thread *)
 {
-    (void)thread;
     return ((struct replay *)context)->next_thread++;
 }
 
@@ -63,10 +62,10 @@ void timeline_visit(const struct model *model, const struct timeline_visitor *vi
     struct replay replay = {model, visitor, 0};
     const struct walk_sink sink = {find_thread,
                                    pass_sample,
-                                   visitor->snapshot ? pass_snapshot : NULL,
+                                   visitor->snapshot ? pass_snapshot : nullptr,
                                    &replay,
-                                   .wall_sample = visitor->wall_sample ? pass_wall_sample : NULL,
-                                   .sched = visitor->sched ? pass_sched : NULL};
+                                   .wall_sample = visitor->wall_sample ? pass_wall_sample : nullptr,
+                                   .sched = visitor->sched ? pass_sched : nullptr};
 
     for (uint32_t i = 0; i < model->processes.count; i++) {
         replay.next_thread = model->processes.at[i].first_thread;

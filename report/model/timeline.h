@@ -4,7 +4,7 @@
 
 #include "report/model/model.h"
 
-/* Each function may be NULL. */
+/* Each function may be nullptr. */
 struct timeline_visitor {
     void (*sample)(void *context, const struct tally *sample, uint64_t time);
     /* totals is the thread as it stood at totals->ended: pass it to count_thread. */

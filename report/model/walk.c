@@ -73,7 +73,7 @@ static void take_thread(struct walk *walk, const struct record *record)
         thread.kind = machine ? THREAD_KIND_MACHINE : THREAD_KIND_OVERFLOW;
         thread.name = machine ? "[machine]" : "[no room for a profile]";
         thread.tid = 0;
-        thread.usage = (struct format_usage){0};
+        thread.usage = (struct format_usage){};
     } else if (!*name) {
         thread.name = walk->process->command;
     }
@@ -101,7 +101,7 @@ static uint32_t take_frame(struct walk *walk, uint32_t parent, uint64_t id, uint
 
 static struct stack take_stack(struct walk *walk, struct record *record)
 {
-    struct stack stack = {0};
+    struct stack stack = {};
     uint64_t id, address;
 
     walk->state = STATE_ON_CPU;
@@ -158,7 +158,7 @@ static void take_sample(struct walk *walk, struct record *record)
 {
     uint64_t time = walk->origin + record->sample.time;
     struct model *model = walk->model;
-    struct stack stack = model->filter.counters_only ? (struct stack){0} : take_stack(walk, record);
+    struct stack stack = model->filter.counters_only ? (struct stack){} : take_stack(walk, record);
     uint32_t region = stack.region ? region_find(model, walk->process->store, stack.region) : 0;
     bool is_selected = region ? model->regions.list.at[region].selected : !model->filter.regions;
     uint32_t event = walk->process->store->sampled[record->sample.event];

@@ -15,11 +15,10 @@ bool wall_was_sampled(const struct model *model)
     return false;
 }
 
-static void add(void *context, const struct tally *sample, unsigned state, uint64_t time)
+static void add(void *context, const struct tally *sample, unsigned state, uint64_t)
 {
     struct summer *summer = context;
 
-    (void)time;
     summer->by_state[state] += sample->weight;
     summer->wall->total.of[state_class(state)] += sample->weight;
     summer->wall->threads[sample->thread].of[state_class(state)] += sample->weight;

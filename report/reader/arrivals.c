@@ -67,10 +67,10 @@ void arrivals_offer(struct arrivals *arrivals, struct profile *profile, struct p
 static void collect_from(struct arrivals *arrivals, const char *folder, const char *output,
                          struct profile_list *ready)
 {
-    struct path_list files = {0};
+    struct path_list files = {};
 
     folder_list(&files, folder, "*" FORMAT_PROFILE_SUFFIX, SIZE_MAX);
-    window_list_profiles(&files, folder, NULL,
+    window_list_profiles(&files, folder, nullptr,
                          &(struct window_range){.since = arrivals->since ? arrivals->since : 1},
                          SIZE_MAX);
     VEC_EACH (path, &files) {
@@ -91,14 +91,14 @@ static void collect_from(struct arrivals *arrivals, const char *folder, const ch
 
 void arrivals_collect(struct arrivals *arrivals, struct profile_list *ready)
 {
-    struct path_list fallbacks = {0};
-    uint64_t now = (uint64_t)time(NULL);
+    struct path_list fallbacks = {};
+    uint64_t now = (uint64_t)time(nullptr);
 
     if (arrivals->output)
         folder_list_fallbacks(&fallbacks, true);
     for (uint32_t i = 0; i < arrivals->folders.entries.count; i++) {
         const char *folder = pool_key(&arrivals->folders, i);
-        collect_from(arrivals, folder, NULL, ready);
+        collect_from(arrivals, folder, nullptr, ready);
         VEC_EACH (fallback, &fallbacks) {
             char *stray = memory_printf("%s/%s", *fallback, basename(folder));
             collect_from(arrivals, stray, arrivals->output, ready);
@@ -116,5 +116,5 @@ void arrivals_free(struct arrivals *arrivals)
     pool_free(&arrivals->names);
     free(arrivals->looks.at);
     free(arrivals->output);
-    *arrivals = (struct arrivals){0};
+    *arrivals = (struct arrivals){};
 }

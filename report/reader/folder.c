@@ -39,7 +39,7 @@ static bool is_fallback(const char *path, bool every_user)
 void folder_list_fallbacks(struct path_list *list, bool every_user)
 {
     const char *temporary = getenv("TMPDIR");
-    struct path_list found = {0};
+    struct path_list found = {};
 
     folder_list(&found, "/tmp", FORMAT_FALLBACK_PREFIX "[0-9]*", SIZE_MAX);
     if (temporary && *temporary && !folder_same(temporary, "/tmp"))
@@ -53,11 +53,11 @@ void folder_list_fallbacks(struct path_list *list, bool every_user)
 /* Returns the absolute path with no "." part and no spare slash. */
 static char *tidy(const char *path)
 {
-    char *here = *path == '/' ? NULL : getcwd(NULL, 0);
+    char *here = *path == '/' ? nullptr : getcwd(nullptr, 0);
     char *whole = memory_printf("%s/%s", here ? here : "", path);
-    char *result = memory_zeroed(strlen(whole) + 2, 1), *end = result, *rest = NULL;
+    char *result = memory_zeroed(strlen(whole) + 2, 1), *end = result, *rest = nullptr;
 
-    for (char *part = strtok_r(whole, "/", &rest); part; part = strtok_r(NULL, "/", &rest))
+    for (char *part = strtok_r(whole, "/", &rest); part; part = strtok_r(nullptr, "/", &rest))
         if (strcmp(part, ".") != 0)
             end = stpcpy(stpcpy(end, "/"), part);
     free(whole);
@@ -84,5 +84,5 @@ void path_list_free(struct path_list *list)
     VEC_EACH (path, list)
         free(*path);
     free(list->at);
-    *list = (struct path_list){0};
+    *list = (struct path_list){};
 }

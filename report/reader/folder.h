@@ -2,8 +2,6 @@
 #ifndef PMUSHIM_REPORT_READER_FOLDER_H
 #define PMUSHIM_REPORT_READER_FOLDER_H
 
-#include <stdbool.h>
-
 #include "report/util/memory.h"
 
 /* Its strings are its own. */

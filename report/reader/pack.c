@@ -96,7 +96,7 @@ bool pack_write(int fd, const struct recording *recording, const char *names)
  * with what arrives, so a false size costs nothing. */
 static char *take_bytes(gzFile file, uint64_t *size)
 {
-    char *bytes = NULL;
+    char *bytes = nullptr;
     size_t done = 0, room;
 
     do {
@@ -135,7 +135,7 @@ static void take_entry(gzFile file, const struct entry *entry, struct recording 
         VEC_PUSH(&recording->names, data);
     } else {
         if (entry->kind == ENTRY_OVERFLOW && size == sizeof recording->overflow)
-            recording_add_overflow(recording, memcpy(&(struct format_overflow){0}, data, size));
+            recording_add_overflow(recording, memcpy(&(struct format_overflow){}, data, size));
         if (entry->kind == ENTRY_RUN && (!choice->run || strcmp(choice->run, name) == 0))
             VEC_PUSH(&recording->runs, memory_text(name));
         free(data);
@@ -164,7 +164,7 @@ bool pack_read(struct recording *recording, const struct run_choice *choice)
 {
     struct stat status;
     int fd = file_open_regular(choice->path, &status);
-    gzFile file = fd < 0 ? NULL : gzdopen(fd, "rb");
+    gzFile file = fd < 0 ? nullptr : gzdopen(fd, "rb");
     char start[sizeof magic];
 
     if (!file)

@@ -25,7 +25,7 @@ static const char *check_header(struct format_header *header, size_t size)
         return "its header is damaged";
     if (header->header_size < sizeof *header)
         memset((char *)header + header->header_size, 0, sizeof *header - header->header_size);
-    return NULL;
+    return nullptr;
 }
 
 bool profile_is_chunk(const struct format_chunk *chunk)
@@ -91,7 +91,7 @@ static bool map_finished(struct profile *profile, const char *path, int fd,
         size != header->used || size < WORTH_MAPPING)
         return false;
 
-    uint8_t *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    uint8_t *data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (data == MAP_FAILED)
         return false;
     mapping_guard();
@@ -109,12 +109,12 @@ void profile_rest(const struct profile *profile)
 
 void profile_read(struct profile *profile, const char *path)
 {
-    struct format_header header = {0};
+    struct format_header header = {};
     struct stat status;
     int fd = file_open_regular(path, &status);
 
     if (fd < 0) {
-        profile_adopt(profile, path, NULL, 0);
+        profile_adopt(profile, path, nullptr, 0);
         profile->unusable = fd == -EINVAL ? "it is not a regular file" : strerror(-fd);
         return;
     }
@@ -127,7 +127,7 @@ void profile_read(struct profile *profile, const char *path)
             size = header.used;
     }
     if (!map_finished(profile, path, fd, &header, size)) {
-        uint8_t *data = memory_resize(NULL, size > header_bytes ? size : header_bytes, 1);
+        uint8_t *data = memory_resize(nullptr, size > header_bytes ? size : header_bytes, 1);
         size = file_read_start(fd, data, size);
         memcpy(data, &header, header_bytes);
         profile_adopt(profile, path, data, size);
@@ -139,7 +139,7 @@ void profile_read_start(struct profile *profile, const char *path)
 {
     struct stat status;
     int fd = file_open_regular(path, &status);
-    uint8_t *data = memory_resize(NULL, WORTH_MAPPING, 1);
+    uint8_t *data = memory_resize(nullptr, WORTH_MAPPING, 1);
 
     profile_adopt(profile, path, data, fd < 0 ? 0 : file_read_start(fd, data, WORTH_MAPPING));
     if (fd >= 0)
@@ -170,7 +170,7 @@ bool profile_peek(const char *path, struct format_header *header)
 
 uint64_t profile_peek_start(const char *path)
 {
-    struct format_header header = {0};
+    struct format_header header = {};
 
     return profile_peek(path, &header) ? header.start_realtime : 0;
 }
@@ -179,8 +179,8 @@ bool profile_is_running(const char *path, const struct format_header *header)
 {
     /* A pid alone proves nothing, but only the writer maps the profile, whose name is unique. */
     char *mapped =
-        header->ending == ENDING_NONE ? writer_profile(header->pid, basename(path)) : NULL;
-    bool running = mapped != NULL;
+        header->ending == ENDING_NONE ? writer_profile(header->pid, basename(path)) : nullptr;
+    bool running = mapped != nullptr;
 
     free(mapped);
     return running;

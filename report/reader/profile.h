@@ -3,8 +3,6 @@
 #ifndef PMUSHIM_REPORT_READER_PROFILE_H
 #define PMUSHIM_REPORT_READER_PROFILE_H
 
-#include <stdbool.h>
-
 #include "include/format_region.h"
 #include "include/sched_format.h"
 #include "report/util/memory.h"
@@ -20,7 +18,7 @@ struct profile {
     char *path;
     uint8_t *data;
     size_t size;
-    const char *unusable; /* why nothing can be read, or NULL */
+    const char *unusable; /* why nothing can be read, or nullptr */
     bool truncated, damaged;
     bool mapped;
     struct format_header header;

@@ -22,7 +22,7 @@ void recording_add_overflow(struct recording *recording, const struct format_ove
 
 static void add_ledgers(struct recording *recording, const char *folder)
 {
-    struct path_list files = {0};
+    struct path_list files = {};
 
     folder_list(&files, folder, "*" FORMAT_LEDGER_SUFFIX, SIZE_MAX);
     VEC_EACH (file, &files) {
@@ -40,7 +40,7 @@ static void add_ledgers(struct recording *recording, const char *folder)
 
 static void add_kept_names(struct recording *recording, const char *folder)
 {
-    struct path_list files = {0};
+    struct path_list files = {};
 
     folder_list(&files, folder, "*" KEPT_NAMES_SUFFIX, SIZE_MAX);
     VEC_EACH (file, &files)
@@ -63,7 +63,7 @@ static void read_one(void *context, size_t index)
 /* With output set, takes only the profiles that were meant for it. Returns how many it took. */
 static size_t add_profiles(struct recording *recording, const char *folder, const char *output)
 {
-    struct reading reading = {0};
+    struct reading reading = {};
     size_t before = recording->profiles.count;
 
     window_list_profiles(&reading.files, folder, recording->prefix, &recording->windows, SIZE_MAX);
@@ -88,7 +88,7 @@ static size_t add_profiles(struct recording *recording, const char *folder, cons
 static size_t count_images(const struct recording *recording, size_t last)
 {
     const struct profile *profiles = recording->profiles.at + recording->profiles.count - last;
-    struct map images = {0};
+    struct map images = {};
     size_t count = 0;
 
     for (size_t i = 0; i < last; i++)
@@ -124,14 +124,14 @@ static void visit_namesakes(struct recording *recording, const struct run_list *
                             const struct run *first, folder_visitor *visit)
 {
     for (const struct run *run = first; run; run = run->namesake) {
-        struct path_list stand_ins = {0};
+        struct path_list stand_ins = {};
         if (is_repeated(first, run))
             continue;
         if (!run->stray)
-            visit(recording, run->folder, NULL);
+            visit(recording, run->folder, nullptr);
 
         char *output =
-            run == first || run->stray ? runs_list_stand_ins(runs, run, &stand_ins) : NULL;
+            run == first || run->stray ? runs_list_stand_ins(runs, run, &stand_ins) : nullptr;
         VEC_EACH (folder, &stand_ins)
             visit(recording, *folder, output);
         path_list_free(&stand_ins);
@@ -170,13 +170,13 @@ static void read_folder(struct recording *recording, const char *folder, const c
         add_strays(recording, folder, output);
         return;
     }
-    add_profiles(recording, folder, NULL);
+    add_profiles(recording, folder, nullptr);
     add_kept_names(recording, folder);
 }
 
 static void settle_windows(struct recording *recording)
 {
-    struct path_list windows = {0};
+    struct path_list windows = {};
 
     VEC_EACH (folder, &recording->folders)
         window_list(&windows, *folder);
@@ -206,7 +206,7 @@ static void read_parts(struct recording *recording, const struct run_list *runs,
 static void read_marked(struct recording *recording, const struct run_list *runs, unsigned age,
                         const char *name)
 {
-    VEC(struct run *) marked = {0};
+    VEC(struct run *) marked = {};
 
     VEC_EACH (first, &runs->firsts)
         if ((*first)->age == age)
@@ -308,12 +308,12 @@ static void read_path(struct recording *recording, const struct run_choice *choi
 
 int recording_open(struct recording *recording, const struct run_choice *choice)
 {
-    struct path_list folders = {0};
+    struct path_list folders = {};
 
     *recording = (struct recording){
         .prefix = choice->prefix, .windows = choice->windows, .no_profiles = choice->no_profiles};
     if (choice->prefix) {
-        add_profiles(recording, choice->path, NULL);
+        add_profiles(recording, choice->path, nullptr);
         return recording->profiles.count ? 0 : -1;
     }
     read_path(recording, choice, choice->path, &folders);
@@ -350,5 +350,5 @@ void recording_free(struct recording *recording)
         free(*names);
     free(recording->names.at);
     free(recording->error);
-    *recording = (struct recording){0};
+    *recording = (struct recording){};
 }

@@ -13,7 +13,7 @@ struct run_choice {
     char *const *more; /* further folders or profiles, such as those of other hosts */
     size_t more_count;
     const char *prefix; /* path is a run's own folder; read only the profiles that begin so */
-    const char *run;    /* a run's name, or NULL for the newest */
+    const char *run;    /* a run's name, or nullptr for the newest */
     struct window_range windows;
     bool no_profiles; /* only find the folders */
     bool all;

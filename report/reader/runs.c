@@ -12,7 +12,7 @@ static struct run *first_named(const struct run_list *runs, const char *name, si
 {
     uint32_t number = pool_find(&runs->names, name, size);
 
-    return number < runs->firsts.count ? runs->firsts.at[number] : NULL;
+    return number < runs->firsts.count ? runs->firsts.at[number] : nullptr;
 }
 
 const struct run *runs_find(const struct run_list *runs, const char *name)
@@ -30,10 +30,10 @@ static bool has_name(const struct run_list *runs, const char *name)
 
 static char *recorded(const char *run, const char *key)
 {
-    struct path_list files = {0};
+    struct path_list files = {};
     char *value = memory_text("");
 
-    window_list_profiles(&files, run, NULL, NULL, PROFILES_TO_DATE_A_RUN);
+    window_list_profiles(&files, run, nullptr, nullptr, PROFILES_TO_DATE_A_RUN);
     for (size_t i = 0; i < files.count && !*value; i++) {
         struct profile profile;
         profile_read_start(&profile, files.at[i]);
@@ -70,7 +70,7 @@ char *runs_list_stand_ins(const struct run_list *runs, const struct run *run,
             free(folder);
     }
 
-    char *output = !folders->count ? NULL
+    char *output = !folders->count ? nullptr
                    : run->stray    ? memory_text(run->path)
                                    : run_output(run->folder);
     if (output && !*output)
@@ -81,10 +81,10 @@ char *runs_list_stand_ins(const struct run_list *runs, const struct run *run,
 /* Adds folder if it holds profiles. A stray run must have been meant for the folder path. */
 static void add_run(struct run_list *runs, const char *folder, const char *path, bool stray)
 {
-    struct path_list files = {0};
+    struct path_list files = {};
     struct run run = {.path = path, .stray = stray};
 
-    window_list_profiles(&files, folder, NULL, NULL, PROFILES_TO_DATE_A_RUN);
+    window_list_profiles(&files, folder, nullptr, nullptr, PROFILES_TO_DATE_A_RUN);
     if (files.count && (!stray || run_was_meant_for(folder, path))) {
         VEC_EACH (file, &files) {
             uint64_t start = profile_peek_start(*file);
@@ -119,8 +119,8 @@ static void restore_name(struct run *run)
 
 static void add_path(struct run_list *runs, const char *path, bool is_alone)
 {
-    struct path_list folders = {0}, fallbacks = {0};
-    char *own = realpath(path, NULL);
+    struct path_list folders = {}, fallbacks = {};
+    char *own = realpath(path, nullptr);
     size_t before = runs->count;
 
     /* A path through /proc may lead where no other path does. */
@@ -160,7 +160,7 @@ static void link_namesakes(struct run_list *runs)
 
 void runs_open(struct run_list *runs, const struct path_list *paths)
 {
-    *runs = (struct run_list){0};
+    *runs = (struct run_list){};
     VEC_EACH (path, paths)
         add_path(runs, *path, paths->count == 1);
     VEC_SORT(runs, newest_first);
@@ -189,7 +189,7 @@ static void mark_named(struct run_list *runs, const char *name, size_t size, uns
 const char *runs_mark_whole(struct run_list *runs, const char *name, unsigned age)
 {
     const char *whole = name;
-    struct path_list claims = {0};
+    struct path_list claims = {};
 
     VEC_EACH (run, runs) {
         char *claim = memory_printf("%s/%s" FORMAT_JOB_SUFFIX, run->folder, name);
@@ -213,5 +213,5 @@ const struct run *runs_newest_unmarked(const struct run_list *runs)
     VEC_EACH (run, runs)
         if (!run->age)
             return run;
-    return NULL;
+    return nullptr;
 }

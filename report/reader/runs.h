@@ -12,7 +12,7 @@ struct run {
     char *folder, *name;
     uint64_t start;
     const char *path;     /* that the user named */
-    struct run *namesake; /* the next folder of its name, or NULL */
+    struct run *namesake; /* the next folder of its name, or nullptr */
     bool stray;           /* all of it is in a fallback folder */
     unsigned age;         /* the mark that it was given, or 0 */
 };
@@ -38,7 +38,7 @@ const char *runs_mark_whole(struct run_list *runs, const char *name, unsigned ag
 
 /* Lists the folders in which a run's processes may have written instead of in its own; a stray
  * run's own is one of them. If there is any, returns the output folder that the profiles in them
- * must have been meant for, for free(); else NULL. */
+ * must have been meant for, for free(); else nullptr. */
 char *runs_list_stand_ins(const struct run_list *runs, const struct run *run,
                           struct path_list *folders);
 bool run_was_meant_for(const char *run, const char *output);

@@ -16,7 +16,7 @@ static struct tail_stream *stream_of(struct tail *tail, uint32_t id)
     uint32_t index = map_intern(&tail->ids, id, (uint32_t)tail->streams.count);
 
     if (index == tail->streams.count)
-        VEC_PUSH(&tail->streams, (struct tail_stream){0});
+        VEC_PUSH(&tail->streams, (struct tail_stream){});
     return &tail->streams.at[index];
 }
 
@@ -32,7 +32,7 @@ void tail_close(struct tail *tail)
 {
     map_free(&tail->ids);
     free(tail->streams.at);
-    *tail = (struct tail){0};
+    *tail = (struct tail){};
 }
 
 static bool read_chunk(const struct reading *reading, size_t offset, struct format_chunk *chunk)
@@ -94,7 +94,7 @@ void tail_read(struct tail *tail, int fd, struct profile *part)
     struct format_header *header = &part->header;
     struct stat status;
 
-    *part = (struct profile){0};
+    *part = (struct profile){};
     tail->broken = tail->broken || file_read_start(fd, header, sizeof *header) != sizeof *header ||
                    memcmp(header->magic, FORMAT_MAGIC, sizeof header->magic) != 0 ||
                    fstat(fd, &status) != 0;

@@ -25,7 +25,7 @@ uint64_t window_start(const char *folder)
 
 static bool has_ledger(const char *folder)
 {
-    struct path_list ledgers = {0};
+    struct path_list ledgers = {};
 
     folder_list(&ledgers, folder, "*" FORMAT_LEDGER_SUFFIX, 1);
     bool found = ledgers.count > 0;
@@ -50,7 +50,7 @@ void window_sort(struct path_list *windows)
 
 void window_list(struct path_list *windows, const char *run)
 {
-    struct path_list found = {0};
+    struct path_list found = {};
 
     folder_list(&found, run, "[1-9]*-[1-9]*", SIZE_MAX);
     bool is_run = found.count && has_ledger(run);
@@ -62,7 +62,7 @@ void window_list(struct path_list *windows, const char *run)
 
 static bool is_being_written(const char *window)
 {
-    struct path_list files = {0};
+    struct path_list files = {};
     struct format_header header;
     bool running = false;
 
@@ -91,7 +91,7 @@ bool window_settle(struct window_range *range, struct path_list *windows)
     /* The file of a process that sleeps stays open long after its window has ended. */
     for (; range->last && count; count--) {
         parse_name(windows->at[count - 1], &start, &end);
-        if (end <= (uint64_t)time(NULL) || !is_being_written(windows->at[count - 1]))
+        if (end <= (uint64_t)time(nullptr) || !is_being_written(windows->at[count - 1]))
             *range = (struct window_range){start, start + 1, false};
     }
     VEC_EACH (window, windows)
@@ -104,7 +104,7 @@ void window_list_profiles(struct path_list *files, const char *run, const char *
 {
     static const struct window_range all;
     char *pattern = memory_printf("%s" PROFILES, prefix ? prefix : "");
-    struct path_list windows = {0};
+    struct path_list windows = {};
     size_t before = files->count;
 
     range = range ? range : &all;

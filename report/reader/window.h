@@ -31,7 +31,7 @@ bool window_is(const char *folder);
 bool window_settle(struct window_range *range, struct path_list *windows);
 
 /* Adds the profiles of a run whose names begin with prefix, the newest windows' first, up to limit.
- * prefix and range may be NULL. */
+ * prefix and range may be nullptr. */
 void window_list_profiles(struct path_list *files, const char *run, const char *prefix,
                           const struct window_range *range, size_t limit);
 

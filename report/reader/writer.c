@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,7 +12,7 @@
 /* Returns false if the thread has no memory left. */
 static bool search_maps(FILE *maps, const char *ending, char **found)
 {
-    char *line = NULL;
+    char *line = nullptr;
     size_t size = 0;
     bool any = false;
 
@@ -31,7 +30,7 @@ static bool search_maps(FILE *maps, const char *ending, char **found)
 
 char *writer_profile(uint32_t pid, const char *ending)
 {
-    char *folder = memory_printf("/proc/%u/task", pid), *found = NULL;
+    char *folder = memory_printf("/proc/%u/task", pid), *found = nullptr;
     DIR *threads = opendir(folder);
     int error = threads ? 0 : errno;
     bool searched = !threads;

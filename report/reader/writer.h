@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* Returns the path of a file that the process writes through a mapping and whose name ends so, as
- * the process sees it, for free(). Else returns NULL, with errno 0 if there is no such file. */
+ * the process sees it, for free(). Else returns nullptr, with errno 0 if there is no such file. */
 char *writer_profile(uint32_t pid, const char *ending);
 
 /* Reads the present name of a thread, or leaves name alone. */

@@ -71,9 +71,9 @@ static void warn_of_source(const struct annotation *annotation, const char *path
 
 static void put_hot_lines(const struct annotation *annotation)
 {
-    VEC(struct hot_line) lines = {0};
-    struct pool keys = {0};
-    struct map files = {0};
+    VEC(struct hot_line) lines = {};
+    struct pool keys = {};
+    struct map files = {};
 
     VEC_EACH (line, &annotation->listing->lines) {
         if (!line->source.file || !line->weight.total)
@@ -146,8 +146,8 @@ static bool is_shown(const struct annotation *annotation, size_t index)
 static void put_instructions(const struct annotation *annotation)
 {
     const struct listing *listing = annotation->listing;
-    const struct weight none = {0};
-    struct source_line last = {0};
+    const struct weight none = {};
+    struct source_line last = {};
     size_t skipped = 0;
 
     put_heading(&annotation->page, listing->problem ? " Address" : " Address   Instruction");
@@ -159,7 +159,7 @@ static void put_instructions(const struct annotation *annotation)
         if (skipped) {
             put_weight(annotation, &none);
             page_line(&annotation->page, INK_FAINT, "     ...   %zu without samples", skipped);
-            last = (struct source_line){0};
+            last = (struct source_line){};
             skipped = 0;
         }
         if (i == listing->lines.count)

@@ -10,7 +10,7 @@ struct annotation {
     struct page page; /* of its options, colour and show_samples are used */
     const struct sampled_event *event;
     const struct listing *listing;
-    struct sources *sources; /* NULL to leave source out */
+    struct sources *sources; /* nullptr to leave source out */
     bool full;               /* keep the stretches of a long function that have no samples */
 };
 

@@ -13,7 +13,7 @@ static int most_changed_first(const void *left, const void *right)
 
 struct diff_rows diff_rows_of(const struct comparison *comparison, size_t event, bool total)
 {
-    struct diff_rows rows = {0};
+    struct diff_rows rows = {};
 
     for (uint32_t i = 0; i < comparison->functions.count; i++) {
         struct change change = comparison_function(comparison, i, event, total);

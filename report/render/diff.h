@@ -10,7 +10,7 @@
 
 struct diff_page {
     const struct comparison *comparison;
-    const struct regressions *regressions; /* NULL without --fail-above */
+    const struct regressions *regressions; /* nullptr without --fail-above */
     struct render_options options;         /* columns, limit, width and colour */
 };
 

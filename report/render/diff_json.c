@@ -78,7 +78,7 @@ void render_diff_json(FILE *out, const struct diff_page *page)
         json_array_append_new(notes, json_string(*note));
 
     json_t *whole = json_pack("{s:o, s:o*, s:o, s:o}", "notes", notes, "regressions",
-                              page->regressions ? regressions_json(page->regressions) : NULL,
+                              page->regressions ? regressions_json(page->regressions) : nullptr,
                               "counters", diff_counters_json(comparison), "events", events);
     json_dumpf(whole, out, JSON_REAL_PRECISION(15));
     fputc('\n', out);

@@ -8,7 +8,7 @@ enum { VALUE_WIDTH = 15, PERCENT_WIDTH = 9, MODULE_WIDTH = 20, LEAST_NAME_WIDTH 
 
 /* How one kind of value is written. */
 struct unit {
-    const struct counter *counter; /* or NULL for a sampled event */
+    const struct counter *counter; /* or nullptr for a sampled event */
     bool time;
 };
 
@@ -79,7 +79,7 @@ static void put_function(const struct page *page, const struct compared_function
 static void put_event(const struct page *page, const struct comparison *comparison, size_t index)
 {
     const struct compared_event *event = &comparison->events.at[index];
-    struct unit unit = {NULL, event->of[AFTER]->flags & EVENT_TIME};
+    struct unit unit = {nullptr, event->of[AFTER]->flags & EVENT_TIME};
     bool total = page->options->columns == COLUMNS_CHILDREN;
     struct diff_rows rows = diff_rows_of(comparison, index, total);
     size_t limit = page->options->limit, shown = limit && limit < rows.count ? limit : rows.count;

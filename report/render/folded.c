@@ -47,11 +47,10 @@ static void leave(void *context, uint32_t call)
     folder->stack.count -= name_of(folder, call).size + 1;
 }
 
-int render_folded(FILE *out, const struct model *model, const struct render_options *options)
+int render_folded(FILE *out, const struct model *model, const struct render_options *)
 {
     struct folder folder = {.out = out, .model = model, .event = model_main_event(model)};
 
-    (void)options;
     if (folder.event == NO_INDEX)
         return 0;
     folder.names = memory_zeroed(model->functions.count, sizeof *folder.names);

@@ -63,7 +63,7 @@ void json_put_count(FILE *out, const char *before, const struct counter *counter
     char label[COUNT_LABEL_SIZE];
 
     /* The key is the name that was asked for, whether or not the event was narrowed. */
-    json_put_string(out, before, count_label(counter, &(struct count){0}, label));
+    json_put_string(out, before, count_label(counter, &(struct count){}, label));
     fputs(": {\"value\": ", out);
     if (!count->counted)
         fputs("null", out);
@@ -141,7 +141,7 @@ static void put_process(FILE *out, const struct model *model, const struct proce
     json_put_number(out, "end_ns", process->ended);
     json_put_number(out, "cpu_ns", cpu);
     fputs(", ", out);
-    put_counters(out, model, process, NULL);
+    put_counters(out, model, process, nullptr);
     fputs(",\n   \"threads\": [", out);
     for (size_t i = process->first_thread; i < end; i++) {
         if (threads[i].kind != THREAD_KIND_REAL)
@@ -278,7 +278,7 @@ int render_json(FILE *out, const struct model *model, const struct render_option
     put_coverage(out, model);
     put_events(out, model);
     fputs(",\n ", out);
-    put_counters(out, model, NULL, NULL);
+    put_counters(out, model, nullptr, nullptr);
     put_metrics(out, model);
     fputs(",\n \"processes\": [", out);
     VEC_EACH (process, &model->processes) {

@@ -98,7 +98,7 @@ static json_t *straggler_of(const struct model *model, const struct job *job,
         "{sIsssssIss?}", "rank", (json_int_t)rank->number, "host", rank->host, "cause",
         straggler->is_delayed ? "delay" : "work", "lag_ns", (json_int_t)straggler->lag_ns,
         "function",
-        straggler->function == NO_INDEX ? NULL : model->functions.at[straggler->function].name);
+        straggler->function == NO_INDEX ? nullptr : model->functions.at[straggler->function].name);
 }
 
 static json_t *job_of(const struct model *model, const struct job *job)

@@ -8,5 +8,5 @@ const struct output_format output_formats[] = {
     {"html", render_html, FORMAT_INLINES | FORMAT_NOTES},
     {"pprof", render_pprof, FORMAT_INLINES | FORMAT_LINES | FORMAT_BINARY},
     {"perfetto", render_perfetto, FORMAT_INLINES | FORMAT_BINARY},
-    {NULL, NULL, 0},
+    {nullptr, nullptr, 0},
 };

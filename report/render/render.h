@@ -33,7 +33,7 @@ struct render_options {
     double percent_limit; /* rows below it are left out */
     int width;            /* columns to cut names to, or 0 */
     bool colour;
-    struct table *table; /* keeps the table of a text that is made twice, or is NULL */
+    struct table *table; /* keeps the table of a text that is made twice, or is nullptr */
 };
 
 enum {
@@ -52,7 +52,7 @@ struct output_format {
     unsigned flags; /* FORMAT_INLINES ... */
 };
 
-/* Ends with a NULL name. The first is the default. */
+/* Ends with a nullptr name. The first is the default. */
 extern const struct output_format output_formats[];
 
 int render_text(FILE *out, const struct model *model, const struct render_options *options);

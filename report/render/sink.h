@@ -3,7 +3,6 @@
 #define PMUSHIM_REPORT_RENDER_SINK_H
 
 #include <protobuf-c/protobuf-c.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <zlib.h>
 

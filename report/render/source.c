@@ -47,7 +47,7 @@ static void try_path(struct source_file *file, const char *folder, const char *p
 const struct source_file *sources_file(struct sources *sources, const char *path)
 {
     uint32_t number = pool_number(&sources->paths, path, strlen(path));
-    struct source_file file = {0};
+    struct source_file file = {};
 
     if (number == sources->files.count) {
         for (const char *tail = path; tail && *tail; tail = strchr(tail + 1, '/'))

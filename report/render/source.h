@@ -2,17 +2,15 @@
 #ifndef PMUSHIM_REPORT_RENDER_SOURCE_H
 #define PMUSHIM_REPORT_RENDER_SOURCE_H
 
-#include <stdbool.h>
-
 #include "report/util/map.h"
 
 struct source_file {
-    char *text;              /* NULL if it was not found */
+    char *text;              /* nullptr if it was not found */
     VEC(const char *) lines; /* without their indents and endings */
     int64_t changed;         /* in seconds */
 };
 
-/* Set the folders, which may be NULL, and zero the rest. */
+/* Set the folders, which may be nullptr, and zero the rest. */
 struct sources {
     const char *symfs;  /* a root to look under first */
     const char *folder; /* where the tree is now, if it has moved */

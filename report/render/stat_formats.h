@@ -15,7 +15,7 @@ struct stat_row {
     int decimals;      /* that the value deserves */
     double percent;    /* of its time that it was running */
     uint64_t runtime;  /* nanoseconds that it was running */
-    const char *label; /* of the metric, or NULL */
+    const char *label; /* of the metric, or nullptr */
     double metric;
 };
 
@@ -26,7 +26,7 @@ struct stat_format {
     void (*region)(const struct stat_line *first, const struct stat_style *style);
 };
 
-/* All but row may be NULL. */
+/* All but row may be nullptr. */
 extern const struct stat_format stat_text, stat_csv, stat_json;
 
 #endif

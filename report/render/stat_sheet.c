@@ -43,7 +43,7 @@ static struct stat_line *line_for(struct stat_sheet *sheet, const struct counter
         VEC_PUSH(&sheet->lines, (struct stat_line){.region = region,
                                                    .unit = pool_text(&sheet->texts, counter->unit),
                                                    .flags = counter->flags,
-                                                   .is_part = counter->pmu != NULL});
+                                                   .is_part = counter->pmu != nullptr});
     return &sheet->lines.at[number];
 }
 
@@ -64,7 +64,7 @@ static void add_count(struct stat_sheet *sheet, const struct counter *counter,
     line->hidden = false;
     line->label = pool_text(&sheet->texts, count_label(counter, &count, label));
     line->missing = count.missing;
-    line->reason = !count.counted || count.missing ? count_reason(counter, &count) : NULL;
+    line->reason = !count.counted || count.missing ? count_reason(counter, &count) : nullptr;
     if (!count.counted)
         return;
     mean_add(&line->value, (double)growth(count.value, before.value) * counter->scale);
@@ -91,7 +91,8 @@ static void add_region(struct stat_sheet *sheet, const struct model *model,
     static const struct counter calls = {"calls", .unit = "", .scale = 1};
     static const struct counter duration = {"duration_time", .unit = "", .scale = 1,
                                             .flags = EVENT_TIME};
-    const struct thread *thread = row->thread == NO_INDEX ? NULL : &model->threads.at[row->thread];
+    const struct thread *thread =
+        row->thread == NO_INDEX ? nullptr : &model->threads.at[row->thread];
     char *path = region_path(&model->regions, row->region);
     const char *region = pool_text(&sheet->texts, path);
 
@@ -124,9 +125,9 @@ static void add_regions(struct stat_sheet *sheet, const struct model *model, uin
 
 static void start_interval(struct stat_sheet *sheet)
 {
-    sheet->elapsed = (struct mean){0};
+    sheet->elapsed = (struct mean){};
     VEC_EACH (line, &sheet->lines) {
-        line->value = (struct mean){0};
+        line->value = (struct mean){};
         line->enabled = line->running = 0;
         line->hidden = true;
     }
@@ -153,12 +154,12 @@ void stat_sheet_add(struct stat_sheet *sheet, const struct model *model, uint64_
         by_thread[i] = sheet->per_thread && total.counted && !is_machine && !is_duration;
         /* A server has dozens of each uncore unit. */
         if (!by_thread[i] && !(is_machine && counter->pmu))
-            add_count(sheet, counter, NULL, NULL, total);
+            add_count(sheet, counter, nullptr, nullptr, total);
     }
     VEC_EACH (thread, &model->threads)
         for (size_t i = 0; i < model->counters.count; i++)
             if (by_thread[i] && deserves_lines(sheet, model, thread, ended_before))
-                add_count(sheet, &model->counters.at[i], thread, NULL,
+                add_count(sheet, &model->counters.at[i], thread, nullptr,
                           count_thread(model, &model->counters.at[i], thread));
     free(by_thread);
     if (sheet->most_regions)

@@ -19,8 +19,8 @@ void mean_add(struct mean *mean, double value);
 double mean_spread(const struct mean *mean);
 
 struct stat_line {
-    const char *thread; /* "name-tid", or NULL */
-    const char *region; /* its path, or NULL */
+    const char *thread; /* "name-tid", or nullptr */
+    const char *region; /* its path, or nullptr */
     const char *label, *unit;
     const char *reason; /* why it was not counted, or why threads are missing from it */
     uint16_t flags;     /* EVENT_* */
@@ -50,7 +50,7 @@ void stat_sheet_free(struct stat_sheet *sheet);
 struct stat_style {
     FILE *out;
     const char *title;     /* what was counted */
-    const char *separator; /* for CSV, or NULL */
+    const char *separator; /* for CSV, or nullptr */
     bool json;
     const char *formulas, *metrics; /* as in the settings */
 };

@@ -98,7 +98,7 @@ static bool same_lack(const struct stat_line *a, const struct stat_line *b)
 /* One line for each reason, with every event that it holds for. */
 static void put_reasons(const struct stat_sheet *sheet, FILE *out)
 {
-    VEC(const struct stat_line *) kinds = {0};
+    VEC(const struct stat_line *) kinds = {};
 
     VEC_EACH (line, &sheet->lines) {
         bool known = !line->reason || line->is_part;
@@ -108,7 +108,7 @@ static void put_reasons(const struct stat_sheet *sheet, FILE *out)
             VEC_PUSH(&kinds, line);
     }
     VEC_EACH (kind, &kinds) {
-        struct map named = {0};
+        struct map named = {};
         VEC_EACH (line, &sheet->lines) {
             uint32_t fresh = named.count;
             if (line->is_part || !same_lack(*kind, line) ||

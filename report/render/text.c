@@ -50,7 +50,7 @@ static void put_unfinished(const struct page *page, bool running, size_t count)
 {
     const char *state =
         running ? "is still running" : "did not finish: it was killed, or still runs elsewhere";
-    const struct process *first = NULL;
+    const struct process *first = nullptr;
 
     VEC_EACH (process, &page->model->processes)
         if (!first && process->ending == ENDING_NONE && process->running == running)

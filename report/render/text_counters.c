@@ -44,7 +44,7 @@ static uint32_t *make_groups(struct sheet *sheet)
 {
     const struct model *model = sheet->page->model;
     uint32_t *numbers = memory_zeroed(model->threads.count, sizeof *numbers);
-    struct map names = {0};
+    struct map names = {};
 
     for (uint32_t i = 0; i < model->threads.count; i++) {
         const struct thread *thread = &model->threads.at[i];

@@ -24,7 +24,7 @@ static int busiest_first(const void *left, const void *right)
 
 static void find_groups(struct group_list *groups, const struct model *model)
 {
-    struct pool keys = {0};
+    struct pool keys = {};
 
     VEC_EACH (process, &model->processes) {
         const void *key[] = {process->host, process->peer.labels};
@@ -49,8 +49,8 @@ static bool is_worth_listing(const struct page *page, const struct group_list *g
     bool has_labels = false, has_job = false;
 
     VEC_EACH (process, &page->model->processes) {
-        has_labels |= process->peer.labels != NULL;
-        has_job |= process->peer.job != NULL;
+        has_labels |= process->peer.labels != nullptr;
+        has_job |= process->peer.job != nullptr;
     }
     return has_labels || (groups->count > 1 && (!has_job || page->options->all_threads));
 }
@@ -81,7 +81,7 @@ static void put_groups(const struct page *page, const struct group_list *groups)
 
 void page_hosts(const struct page *page)
 {
-    struct group_list groups = {0};
+    struct group_list groups = {};
 
     find_groups(&groups, page->model);
     if (groups.at && is_worth_listing(page, &groups))

@@ -19,8 +19,8 @@ static inline void page_ink(const struct page *page, enum ink ink)
 }
 
 /* Writes one line of plain text. */
-__attribute__((format(printf, 3, 4))) void page_line(const struct page *page, enum ink ink,
-                                                     const char *format, ...);
+[[gnu::format(printf, 3, 4)]] void page_line(const struct page *page, enum ink ink,
+                                             const char *format, ...);
 
 /* Writes a function's name, to end a line of which indent columns are taken. */
 void page_function(const struct page *page, const struct function *function, int indent);

@@ -9,7 +9,7 @@ enum { MOST_ROWS = 20, NAME_WIDTH = 40, DEEPEST_INDENT = 10, GAP = 2, DEFAULT_WI
 
 struct column {
     const char *title;
-    const char **cells; /* for each line; NULL where there is nothing to say */
+    const char **cells; /* for each line; nullptr where there is nothing to say */
     int width;
 };
 
@@ -41,7 +41,7 @@ static void set_name(struct grid *grid, size_t line, const struct region_row *ro
 {
     const struct regions *regions = &grid->page->model->regions;
     int depth = row->depth < DEEPEST_INDENT ? (int)row->depth : DEEPEST_INDENT;
-    char *path = row->depth ? NULL : region_path(regions, row->region);
+    char *path = row->depth ? nullptr : region_path(regions, row->region);
     char *name =
         memory_printf("%*s%s%s", GAP * depth, "", path ? path : regions->list.at[row->region].name,
                       row->open ? " *" : "");
@@ -146,7 +146,7 @@ static int in_tree_order(const void *left, const void *right)
 static void put_tree(const struct page *page, const struct region_row *rows, size_t count,
                      const char *title, const struct count *totals)
 {
-    VEC(const struct region_row *) shown = {0};
+    VEC(const struct region_row *) shown = {};
 
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(&shown, &rows[i]);

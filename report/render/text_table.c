@@ -223,7 +223,7 @@ static void put_rows(const struct layout *layout, const struct table *table)
     const struct graph_style *style = &page->options->graph;
     uint32_t event = model_main_event(page->model);
     bool with_graphs = style->shown && event != NO_INDEX;
-    struct graph graph = {0};
+    struct graph graph = {};
 
     if (with_graphs)
         graph_open(&graph, page->model, table,
@@ -239,7 +239,7 @@ static void put_rows(const struct layout *layout, const struct table *table)
 void page_table(const struct page *page)
 {
     struct layout layout = {.page = page};
-    struct table own = {0}, *table = page->options->table ? page->options->table : &own;
+    struct table own = {}, *table = page->options->table ? page->options->table : &own;
 
     if (!table->keys) {
         table_build(table, page->model, page->options->keys);

@@ -13,7 +13,7 @@
 
 enum { NS_PER_SECOND = 1000000000 };
 
-__attribute__((constructor)) static void start_libelf(void)
+[[gnu::constructor]] static void start_libelf(void)
 {
     elf_version(EV_CURRENT);
 }
@@ -40,12 +40,12 @@ bool binary_open_path(struct binary *binary, const char *path)
     struct stat status;
     int fd = file_open_regular(path, &status);
 
-    *binary = (struct binary){0};
+    *binary = (struct binary){};
     if (fd < 0)
         return false;
     mapping_guard();
 
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, nullptr);
     if (elf_kind(elf) == ELF_K_ELF) {
         *binary = (struct binary){.elf = elf, .fd = fd};
         return true;
@@ -60,7 +60,7 @@ bool binary_open_image(struct binary *binary, void *image, size_t size)
     *binary = (struct binary){.elf = elf_memory(image, size), .fd = -1, .image = image};
     if (elf_kind(binary->elf) != ELF_K_ELF)
         binary_close(binary);
-    return binary->elf != NULL;
+    return binary->elf != nullptr;
 }
 
 bool binary_has_id(const struct binary *binary, const struct binary_id *id)
@@ -97,7 +97,7 @@ static const char *open_file(struct binary *binary, const struct binary_id *id, 
         if (!opened)
             continue;
         if (is_unchanged(binary, id))
-            return NULL;
+            return nullptr;
         binary_close(binary);
         problem = "it has changed since the run; record again, or give the old one with --symfs";
     }
@@ -116,13 +116,13 @@ static const char *open_vdso(struct binary *binary, const struct binary_id *id)
             binary_close(binary);
     }
     if (binary->elf)
-        return NULL;
+        return nullptr;
     return "it belongs to another kernel; run `pmushim pack` on the machine that recorded it";
 }
 
 const char *binary_open(struct binary *binary, const struct binary_id *id, const char *symfs)
 {
-    *binary = (struct binary){0};
+    *binary = (struct binary){};
     return id->kind == BINARY_VDSO ? open_vdso(binary, id) : open_file(binary, id, symfs);
 }
 
@@ -131,15 +131,16 @@ Elf_Scn *binary_section(Elf *elf, const char *name, GElf_Shdr *header)
     size_t names;
 
     if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return NULL;
-    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+        return nullptr;
+    for (Elf_Scn *section = elf_nextscn(elf, nullptr); section;
+         section = elf_nextscn(elf, section)) {
         if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
             continue;
         const char *found = elf_strptr(elf, names, header->sh_name);
         if (found && strcmp(found, name) == 0)
             return section;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool binary_has_dwarf(Elf *elf)
@@ -164,7 +165,7 @@ const uint8_t *binary_bytes(Elf *elf, uint64_t address, size_t *size)
         *size = segment.p_filesz - offset;
         return file + segment.p_offset + offset;
     }
-    return NULL;
+    return nullptr;
 }
 
 void binary_id_text(const struct binary_id *id, char text[BUILD_ID_TEXT_SIZE])

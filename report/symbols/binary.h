@@ -3,7 +3,6 @@
 #define PMUSHIM_REPORT_SYMBOLS_BINARY_H
 
 #include <gelf.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 enum binary_kind { BINARY_NONE, BINARY_FILE, BINARY_VDSO, BINARY_KERNEL };
@@ -23,8 +22,8 @@ struct binary {
     void *image; /* the bytes, if it is not read from fd */
 };
 
-/* Opens a BINARY_FILE or BINARY_VDSO, looking under symfs first unless that is NULL. Returns NULL,
- * or a phrase that says why not. */
+/* Opens a BINARY_FILE or BINARY_VDSO, looking under symfs first unless that is nullptr. Returns
+ * nullptr, or a phrase that says why not. */
 const char *binary_open(struct binary *binary, const struct binary_id *id, const char *symfs);
 void binary_close(struct binary *binary);
 /* Closes the descriptor. The contents can still be read. */
@@ -36,12 +35,12 @@ bool binary_open_image(struct binary *binary, void *image, size_t size);
 
 bool binary_has_id(const struct binary *binary, const struct binary_id *id);
 
-/* Returns the section of that name if it has contents, else NULL. elf may be NULL. */
+/* Returns the section of that name if it has contents, else nullptr. elf may be nullptr. */
 Elf_Scn *binary_section(Elf *elf, const char *name, GElf_Shdr *header);
 
 bool binary_has_dwarf(Elf *elf);
 
-/* Returns the file's bytes at an ELF address and sets how many follow, or returns NULL. */
+/* Returns the file's bytes at an ELF address and sets how many follow, or returns nullptr. */
 const uint8_t *binary_bytes(Elf *elf, uint64_t address, size_t *size);
 
 /* Writes the build ID in hexadecimal. */

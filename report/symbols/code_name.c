@@ -12,12 +12,12 @@ static const struct code_runtime runtimes[] = {
      false},
     {{"python3.1[2-9]*", "libpython3.1[2-9]*"},
      "Python functions are not shown, as this Python's frames were not read; run it with -X perf",
-     NULL,
+     nullptr,
      true},
     {{"libjvm.so"},
      "Java methods have no names, as this JVM's tables could not be read; run java with "
      "-XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit",
-     NULL,
+     nullptr,
      false},
 };
 
@@ -28,7 +28,7 @@ const struct code_runtime *code_runtime_of(const char *path)
         for (size_t i = 0; i < COUNT_OF(runtime->files) && runtime->files[i]; i++)
             if (fnmatch(runtime->files[i], basename(path), 0) == 0)
                 return runtime;
-    return NULL;
+    return nullptr;
 }
 
 /* V8 writes a kind, a sign for the tier, the function's name if it has one, and its place. */
@@ -45,7 +45,7 @@ static char *javascript_name(const char *name)
         name += *name == '\'';
         return memory_printf("JS:%s%s", *name == ' ' ? "(anonymous)" : "", name);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* A JVM gives each class that it makes up its address, or a number, and some a count as well. */
@@ -56,7 +56,7 @@ static char *java_name(const char *name)
     const char *end = lambda ? lambda + strlen("$$Lambda") : address;
 
     if (!end || !method || method < end || strchr(name, ' '))
-        return NULL;
+        return nullptr;
     return memory_printf("%.*s%s", (int)(end - name), name, method);
 }
 

@@ -7,11 +7,11 @@
 struct code_runtime {
     const char *files[3];        /* patterns for the name of its program or library */
     const char *advice;          /* for a run that has no names from it */
-    const char *advice_for_rest; /* for code that reading its frames does not name, or NULL */
+    const char *advice_for_rest; /* for code that reading its frames does not name, or nullptr */
     bool is_interpreter;         /* it generates code only to name its functions */
 };
 
-/* Returns the runtime that a module belongs to, or NULL. */
+/* Returns the runtime that a module belongs to, or nullptr. */
 const struct code_runtime *code_runtime_of(const char *path);
 
 /* Returns a lasting copy of a name, without what tells the tiers of one function apart, or differs

@@ -14,7 +14,7 @@ enum { MINI_MAX_SIZE = 1 << 30 };
 
 struct wanted {
     const struct binary_id *id;
-    const char *link; /* the debuglink's name, or NULL */
+    const char *link; /* the debuglink's name, or nullptr */
     GElf_Word link_crc;
 };
 
@@ -38,7 +38,7 @@ static bool try_path(struct binary *debug, const struct wanted *wanted, char *pa
     if (path && binary_open_path(debug, path) && !is_wanted(debug, wanted))
         binary_close(debug);
     free(path);
-    return debug->elf != NULL;
+    return debug->elf != nullptr;
 }
 
 static bool try_link(struct binary *debug, const struct wanted *wanted, const char *root)
@@ -46,7 +46,7 @@ static bool try_link(struct binary *debug, const struct wanted *wanted, const ch
     static const struct {
         const char *before, *after;
     } places[] = {{"", ""}, {"", ".debug/"}, {DEBUG_ROOT, ""}};
-    char *real = *root ? NULL : realpath(wanted->id->path, NULL);
+    char *real = *root ? nullptr : realpath(wanted->id->path, nullptr);
     const char *paths[] = {wanted->id->path, real};
 
     for (size_t i = 0; i < COUNT_OF(paths) && paths[i]; i++)
@@ -56,7 +56,7 @@ static bool try_link(struct binary *debug, const struct wanted *wanted, const ch
                                    (int)(basename(paths[i]) - paths[i]), paths[i], places[j].after,
                                    wanted->link));
     free(real);
-    return debug->elf != NULL;
+    return debug->elf != nullptr;
 }
 
 static bool try_root(struct binary *debug, const struct wanted *wanted, const char *root)
@@ -71,31 +71,31 @@ static bool try_root(struct binary *debug, const struct wanted *wanted, const ch
     return wanted->link && try_link(debug, wanted, root);
 }
 
-/* Returns the path of the download, for free(), or NULL. The library is loaded only now: it is
+/* Returns the path of the download, for free(), or nullptr. The library is loaded only now: it is
  * optional, and its HTTP and TLS libraries take longer to load than a whole report. */
 static char *ask_debuginfod(const struct binary_id *id)
 {
     const char *urls = getenv("DEBUGINFOD_URLS");
     void *library =
-        urls && *urls && id->build_id_size ? dlopen("libdebuginfod.so.1", RTLD_LAZY) : NULL;
+        urls && *urls && id->build_id_size ? dlopen("libdebuginfod.so.1", RTLD_LAZY) : nullptr;
 
     if (!library)
-        return NULL;
+        return nullptr;
 
     void *(*begin)(void) = dlsym(library, "debuginfod_begin");
     int (*find)(void *, const uint8_t *, int, char **) =
         dlsym(library, "debuginfod_find_debuginfo");
     void (*end)(void *) = dlsym(library, "debuginfod_end");
     void *client = begin();
-    char *path = NULL;
+    char *path = nullptr;
 
     if (!client)
-        return NULL;
+        return nullptr;
 
     int fd = find(client, id->build_id, (int)id->build_id_size, &path);
     end(client);
     if (fd < 0)
-        return NULL;
+        return nullptr;
     close(fd);
     return path;
 }
@@ -104,7 +104,7 @@ bool debug_file_open(struct binary *debug, const struct binary_id *id, Elf *elf,
 {
     struct wanted wanted = {.id = id};
 
-    *debug = (struct binary){0};
+    *debug = (struct binary){};
     if (elf)
         wanted.link = dwelf_elf_gnu_debuglink(elf, &wanted.link_crc);
     return (symfs && try_root(debug, &wanted, symfs)) || try_root(debug, &wanted, "") ||
@@ -114,17 +114,17 @@ bool debug_file_open(struct binary *debug, const struct binary_id *id, Elf *elf,
 bool debug_file_open_mini(struct binary *mini, Elf *elf)
 {
     GElf_Shdr header;
-    Elf_Data *packed = elf_rawdata(binary_section(elf, ".gnu_debugdata", &header), NULL);
+    Elf_Data *packed = elf_rawdata(binary_section(elf, ".gnu_debugdata", &header), nullptr);
 
-    *mini = (struct binary){0};
+    *mini = (struct binary){};
     if (!packed || !packed->d_size)
         return false;
     for (size_t room = 16 * packed->d_size; room <= MINI_MAX_SIZE; room *= 4) {
         uint64_t memory_limit = MINI_MAX_SIZE;
         size_t taken = 0, size = 0;
-        uint8_t *image = memory_resize(NULL, room, 1);
-        lzma_ret result = lzma_stream_buffer_decode(&memory_limit, 0, NULL, packed->d_buf, &taken,
-                                                    packed->d_size, image, &size, room);
+        uint8_t *image = memory_resize(nullptr, room, 1);
+        lzma_ret result = lzma_stream_buffer_decode(&memory_limit, 0, nullptr, packed->d_buf,
+                                                    &taken, packed->d_size, image, &size, room);
         if (result == LZMA_OK)
             return binary_open_image(mini, image, size);
         free(image);

@@ -4,8 +4,8 @@
 
 #include "report/symbols/binary.h"
 
-/* Looks by build ID, then by the debuglink of elf, which may be NULL, under symfs and then under /.
- * Last it asks the servers in DEBUGINFOD_URLS, if that is set. */
+/* Looks by build ID, then by the debuglink of elf, which may be nullptr, under symfs and then under
+ * /. Last it asks the servers in DEBUGINFOD_URLS, if that is set. */
 bool debug_file_open(struct binary *debug, const struct binary_id *id, Elf *elf, const char *symfs);
 
 /* Unpacks MiniDebugInfo, the symbol table that some distributions keep in .gnu_debugdata. */

@@ -12,12 +12,12 @@
 enum { ARM_SIZE = 4, VEX2 = 0xc5, VEX3 = 0xc4, EVEX = 0x62 };
 
 static struct {
-    __typeof__(&cs_open) open;
-    __typeof__(&cs_option) option;
-    __typeof__(&cs_malloc) malloc;
-    __typeof__(&cs_disasm_iter) disasm_iter;
-    __typeof__(&cs_free) free;
-    __typeof__(&cs_close) close;
+    typeof(&cs_open) open;
+    typeof(&cs_option) option;
+    typeof(&cs_malloc) malloc;
+    typeof(&cs_disasm_iter) disasm_iter;
+    typeof(&cs_free) free;
+    typeof(&cs_close) close;
 } capstone;
 
 /* Linking it would make every command relocate its tables at start-up. */
@@ -25,7 +25,7 @@ static bool load_capstone(void)
 {
     void *library = dlopen(LIBRARY(CS_API_MAJOR), RTLD_NOW);
 
-#define LOAD(name) (capstone.name = (__typeof__(capstone.name))dlsym(library, "cs_" #name))
+#define LOAD(name) (capstone.name = (typeof(capstone.name))dlsym(library, "cs_" #name))
     return library && LOAD(open) && LOAD(option) && LOAD(malloc) && LOAD(disasm_iter) &&
            LOAD(free) && LOAD(close);
 }
@@ -34,7 +34,7 @@ static bool load_capstone(void)
  * instruction keeps the ones after it right. Returns 1 for anything else. */
 static size_t vector_length(const uint8_t *bytes, size_t size)
 {
-    uint8_t padded[8] = {0};
+    uint8_t padded[8] = {};
 
     memcpy(padded, bytes, size < sizeof padded ? size : sizeof padded);
 
@@ -120,5 +120,5 @@ const char *disassemble(struct instructions *list, struct code code, bool intel)
     if (decoded)
         capstone.free(decoded, 1);
     capstone.close(&handle);
-    return NULL;
+    return nullptr;
 }

@@ -2,7 +2,6 @@
 #ifndef PMUSHIM_REPORT_SYMBOLS_DISASSEMBLY_H
 #define PMUSHIM_REPORT_SYMBOLS_DISASSEMBLY_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "report/util/memory.h"
@@ -26,7 +25,8 @@ struct code {
     size_t size;
 };
 
-/* Adds instructions that cover all the code, with no hole. Returns NULL, or says why it cannot. */
+/* Adds instructions that cover all the code, with no hole. Returns nullptr, or says why it cannot.
+ */
 const char *disassemble(struct instructions *list, struct code code, bool intel);
 
 #endif

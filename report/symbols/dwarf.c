@@ -29,14 +29,13 @@ static void each_place(struct unit *unit, Dwarf_Die *die,
             take(unit, die, at);
 }
 
-static void claim(struct unit *unit, Dwarf_Die *die, size_t place)
+static void claim(struct unit *unit, Dwarf_Die *, size_t place)
 {
-    (void)die;
     if (unit->unit_of[place])
         return;
     unit->unit_of[place] = unit->number;
     VEC_PUSH(&unit->places, &unit->names->places.at[place]);
-    VEC_PUSH(&unit->names->places.at[place].lines, (struct source_line){0});
+    VEC_PUSH(&unit->names->places.at[place].lines, (struct source_line){});
 }
 
 static void set_line(struct unit *unit, struct place *place, const char *file, uint64_t line)
@@ -79,20 +78,19 @@ static void add_inlined(struct unit *unit, Dwarf_Die *die, size_t at)
         return;
     if (unit->lines && dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute), &file) == 0 &&
         dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &line) == 0 &&
-        dwarf_getsrcfiles(&unit->die, &files, NULL) == 0)
-        set_line(unit, place, dwarf_filesrc(files, file, NULL, NULL), line);
+        dwarf_getsrcfiles(&unit->die, &files, nullptr) == 0)
+        set_line(unit, place, dwarf_filesrc(files, file, nullptr, nullptr), line);
     VEC_PUSH(&place->lines, (struct source_line){.inlined = function_name(unit->names, die)});
 }
 
 /* Of functions that the linker folded into one, only one may add its inlined calls. */
-static void restart(struct unit *unit, Dwarf_Die *die, size_t at)
+static void restart(struct unit *unit, Dwarf_Die *, size_t at)
 {
     struct place *place = &unit->names->places.at[at];
 
-    (void)die;
     if (unit->unit_of[at] == unit->number) {
         place->lines.count = 1;
-        place->lines.at[0] = (struct source_line){0};
+        place->lines.at[0] = (struct source_line){};
     }
 }
 
@@ -120,14 +118,14 @@ static void visit_children(struct unit *unit, Dwarf_Die *parent, int depth, bool
 static void read_unit(struct unit *unit, Dwarf_CU *cu, Dwarf_Die *top)
 {
     Dwarf_Attribute attribute;
-    Dwarf_Die split = {0};
+    Dwarf_Die split = {};
     uint8_t type = 0;
 
     unit->places.count = 0;
     each_place(unit, top, claim);
     if (!unit->places.count)
         return;
-    dwarf_cu_info(cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    dwarf_cu_info(cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr);
     unit->die = type == DW_UT_skeleton && split.addr ? split : *top;
     unit->folder = dwarf_formstring(dwarf_attr(top, DW_AT_comp_dir, &attribute));
     visit_children(unit, &unit->die, 0, false);
@@ -137,7 +135,7 @@ static void read_unit(struct unit *unit, Dwarf_CU *cu, Dwarf_Die *top)
         Dwarf_Line *row = dwarf_getsrc_die(top, (*place)->address);
         int line;
         if (dwarf_lineno(row, &line) == 0)
-            set_line(unit, *place, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+            set_line(unit, *place, dwarf_linesrc(row, nullptr, nullptr), (uint64_t)line);
     }
 }
 
@@ -146,10 +144,10 @@ void names_from_dwarf(struct names *names, Dwarf *dwarf, bool lines)
     struct unit unit = {.names = names,
                         .lines = lines,
                         .unit_of = memory_zeroed(names->places.count, sizeof *unit.unit_of)};
-    Dwarf_CU *cu = NULL;
+    Dwarf_CU *cu = nullptr;
     Dwarf_Die top;
 
-    while (dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &top, NULL) == 0) {
+    while (dwarf_get_units(dwarf, cu, &cu, nullptr, nullptr, &top, nullptr) == 0) {
         unit.number++;
         if (top.addr)
             read_unit(&unit, cu, &top);

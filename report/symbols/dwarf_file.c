@@ -15,7 +15,7 @@ static void unpack(struct dwarf_file *file, Elf *elf, Elf_Scn *section, GElf_Shd
 {
     size_t skip = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
     /* Older releases of libdw read the one, and newer ones the other. */
-    Elf_Data *data = elf_getdata(section, NULL), *raw = elf_rawdata(section, NULL);
+    Elf_Data *data = elf_getdata(section, nullptr), *raw = elf_rawdata(section, nullptr);
     GElf_Chdr packing;
 
     if (!data || !raw || !gelf_getchdr(section, &packing) || packing.ch_type != ELFCOMPRESS_ZLIB ||
@@ -29,7 +29,7 @@ static void unpack(struct dwarf_file *file, Elf *elf, Elf_Scn *section, GElf_Shd
     header->sh_size = packing.ch_size;
     if (decompressor && bytes &&
         libdeflate_zlib_decompress(decompressor, (char *)raw->d_buf + skip, raw->d_size - skip,
-                                   bytes, packing.ch_size, NULL) == LIBDEFLATE_SUCCESS &&
+                                   bytes, packing.ch_size, nullptr) == LIBDEFLATE_SUCCESS &&
         gelf_update_shdr(section, header))
         *data = *raw = (Elf_Data){bytes, ELF_T_BYTE, EV_CURRENT, packing.ch_size, 0, 1};
     libdeflate_free_decompressor(decompressor);
@@ -43,11 +43,12 @@ static Dwarf *open_dwarf(struct dwarf_file *file, Elf *elf, bool lines)
     size_t names;
 
     if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return NULL;
-    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+        return nullptr;
+    for (Elf_Scn *section = elf_nextscn(elf, nullptr); section;
+         section = elf_nextscn(elf, section)) {
         const char *text = gelf_getshdr(section, &header) && header.sh_flags & SHF_COMPRESSED
                                ? elf_strptr(elf, names, header.sh_name)
-                               : NULL;
+                               : nullptr;
         struct span name = span_of(text ? text : "");
         if (!span_take(&name, ".debug_"))
             continue;
@@ -60,7 +61,7 @@ static Dwarf *open_dwarf(struct dwarf_file *file, Elf *elf, bool lines)
             unpack(file, elf, section, &header);
         }
     }
-    return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    return dwarf_begin_elf(elf, DWARF_C_READ, nullptr);
 }
 
 /* dwz moves what a package's files have in common to a file of its own. libdw finds that under /,
@@ -76,7 +77,7 @@ static void open_shared(struct dwarf_file *file, bool lines, const char *symfs)
     id.build_id_size = (size_t)size;
     memcpy(id.build_id, bytes, id.build_id_size);
     if (binary_open(&file->shared_file, &id, symfs) &&
-        !debug_file_open(&file->shared_file, &id, NULL, symfs))
+        !debug_file_open(&file->shared_file, &id, nullptr, symfs))
         return;
     file->shared = open_dwarf(file, file->shared_file.elf, lines);
     dwarf_setalt(file->dwarf, file->shared);
@@ -85,7 +86,7 @@ static void open_shared(struct dwarf_file *file, bool lines, const char *symfs)
 
 void dwarf_file_open(struct dwarf_file *file, Elf *elf, bool lines, const char *symfs)
 {
-    *file = (struct dwarf_file){0};
+    *file = (struct dwarf_file){};
     file->dwarf = open_dwarf(file, elf, lines);
     if (file->dwarf)
         open_shared(file, lines, symfs);
@@ -99,5 +100,5 @@ void dwarf_file_close(struct dwarf_file *file)
     VEC_EACH (bytes, &file->unpacked)
         free(*bytes);
     free(file->unpacked.at);
-    *file = (struct dwarf_file){0};
+    *file = (struct dwarf_file){};
 }

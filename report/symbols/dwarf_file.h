@@ -9,13 +9,13 @@
 
 /* All zeroes is a closed one. */
 struct dwarf_file {
-    Dwarf *dwarf; /* NULL if there is none */
+    Dwarf *dwarf; /* nullptr if there is none */
     Dwarf *shared;
     struct binary shared_file;
     VEC(void *) unpacked;
 };
 
-/* elf may be NULL. Once this is closed, elf is good only for closing. */
+/* elf may be nullptr. Once this is closed, elf is good only for closing. */
 void dwarf_file_open(struct dwarf_file *file, Elf *elf, bool lines, const char *symfs);
 void dwarf_file_close(struct dwarf_file *file);
 

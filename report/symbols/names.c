@@ -42,7 +42,7 @@ static void open_files(struct name_source *source, const struct binary_id *id,
     /* A debug file of the right build gives names even when the binary is gone. */
     if ((!has_symbols || (search->source && !binary_has_dwarf(loaded))) &&
         debug_file_open(&source->debug, id, loaded, search->symfs))
-        source->problem = NULL;
+        source->problem = nullptr;
     else if (!has_symbols)
         debug_file_open_mini(&source->mini, loaded);
     if (search->source)
@@ -68,7 +68,7 @@ static void find_in_files(struct names *names, const struct name_source *source,
 
 void names_find(struct names *names, const struct binary_id *id, const struct name_search *search)
 {
-    struct name_source own = {0}, *source = search->kept ? search->kept : &own;
+    struct name_source own = {}, *source = search->kept ? search->kept : &own;
 
     if (id->kind == BINARY_KERNEL) {
         names_from_kernel(names, id->path);
@@ -87,7 +87,7 @@ void names_close(struct name_source *source)
     binary_close(&source->mini);
     binary_close(&source->debug);
     binary_close(&source->loaded);
-    *source = (struct name_source){0};
+    *source = (struct name_source){};
 }
 
 void names_free(struct names *names)
@@ -96,5 +96,5 @@ void names_free(struct names *names)
         free(place->lines.at);
     free(names->places.at);
     pool_free(&names->texts);
-    *names = (struct names){0};
+    *names = (struct names){};
 }

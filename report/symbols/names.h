@@ -10,22 +10,23 @@ enum { NAMES_MAX_NESTING = 512 }; /* of inlined calls */
 
 /* A line of source in one function. */
 struct source_line {
-    const char *inlined; /* the function's name; NULL for the outermost, which has the symbol's */
-    const char *file;    /* or NULL */
+    const char
+        *inlined;     /* the function's name; nullptr for the outermost, which has the symbol's */
+    const char *file; /* or nullptr */
     uint32_t line;
 };
 
 struct place {
     uint64_t address;
     uint64_t start, size; /* of its symbol, else of its unwind-table range; size 0 if neither */
-    const char *name;     /* demangled, or NULL */
+    const char *name;     /* demangled, or nullptr */
     VEC(struct source_line) lines; /* outermost first; empty without debug information */
 };
 
 /* The caller zeroes it and pushes the places, in order of address, with only the address set. */
 struct names {
     VEC(struct place) places;
-    const char *problem; /* why there are no names, or NULL */
+    const char *problem; /* why there are no names, or nullptr */
     struct pool texts;
 };
 
@@ -38,10 +39,10 @@ struct name_source {
 };
 
 struct name_search {
-    const char *symfs;        /* a root to look under first, or NULL */
+    const char *symfs;        /* a root to look under first, or nullptr */
     bool source;              /* also find inlined functions */
     bool lines;               /* and with them, files and lines */
-    struct name_source *kept; /* stays open for later searches like this one; or NULL */
+    struct name_source *kept; /* stays open for later searches like this one; or nullptr */
 };
 
 void names_find(struct names *names, const struct binary_id *id, const struct name_search *search);
@@ -55,8 +56,8 @@ size_t names_first_from(const struct names *names, uint64_t address);
 /* Returns a lasting copy of a symbol's name, without its version, demangled. */
 const char *names_readable(struct names *names, const char *symbol);
 
-/* Names places after the symbols of these files; NULL entries are skipped. The first is the loaded
- * file, whose unwind table gives the ranges of the places that have no symbol. */
+/* Names places after the symbols of these files; nullptr entries are skipped. The first is the
+ * loaded file, whose unwind table gives the ranges of the places that have no symbol. */
 void names_from_symbols(struct names *names, Elf *const *files, size_t count);
 void names_from_unwind_table(struct names *names, Elf *elf);
 void names_from_plt(struct names *names, Elf *elf);

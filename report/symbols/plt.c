@@ -60,18 +60,18 @@ static void decode_arm(const struct section *plt, struct stub *stub)
 static const char *target_name(Elf *elf, const GElf_Shdr *relocations, const GElf_Rela *relocation)
 {
     Elf_Scn *table = elf_getscn(elf, relocations->sh_link);
-    Elf_Data *symbols = elf_getdata(table, NULL);
+    Elf_Data *symbols = elf_getdata(table, nullptr);
     int index = (int)GELF_R_SYM(relocation->r_info);
-    const char *best = NULL;
+    const char *best = nullptr;
     GElf_Shdr header;
     GElf_Sym symbol;
 
     if (!gelf_getshdr(table, &header))
-        return NULL;
+        return nullptr;
     if (index)
         return gelf_getsym(symbols, index, &symbol)
                    ? elf_strptr(elf, header.sh_link, symbol.st_name)
-                   : NULL;
+                   : nullptr;
     for (index = 1; gelf_getsym(symbols, index, &symbol); index++)
         if (symbol.st_value == (uint64_t)relocation->r_addend && (!best || *best == '_'))
             best = elf_strptr(elf, header.sh_link, symbol.st_name);
@@ -91,8 +91,8 @@ static void name_stub(struct names *names, const struct stub *stub, const char *
 static void name_section(struct names *names, Elf *elf, const struct section *plt,
                          const char *relocations)
 {
-    VEC(struct stub) stubs = {0};
-    struct map slots = {0}; /* to the first of its stubs, which are neighbours */
+    VEC(struct stub) stubs = {};
+    struct map slots = {}; /* to the first of its stubs, which are neighbours */
     GElf_Ehdr file;
     GElf_Shdr header;
     GElf_Rela relocation;
@@ -109,10 +109,10 @@ static void name_section(struct names *names, Elf *elf, const struct section *pl
     }
 
     Elf_Data *data =
-        stubs.count ? elf_getdata(binary_section(elf, relocations, &header), NULL) : NULL;
+        stubs.count ? elf_getdata(binary_section(elf, relocations, &header), nullptr) : nullptr;
     for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
         size_t at = map_find(&slots, relocation.r_offset);
-        const char *target = at == NO_INDEX ? NULL : target_name(elf, &header, &relocation);
+        const char *target = at == NO_INDEX ? nullptr : target_name(elf, &header, &relocation);
         for (; target && at < stubs.count && stubs.at[at].slot == relocation.r_offset; at++)
             name_stub(names, &stubs.at[at], target);
     }

@@ -65,13 +65,14 @@ static void offer(struct scan *scan, Elf *elf, size_t strings, const GElf_Sym *s
 
 static void scan_file(struct scan *scan, Elf *elf)
 {
-    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+    for (Elf_Scn *section = elf_nextscn(elf, nullptr); section;
+         section = elf_nextscn(elf, section)) {
         GElf_Shdr header;
         GElf_Sym symbol;
         if (!gelf_getshdr(section, &header) ||
             (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
             continue;
-        Elf_Data *data = elf_getdata(section, NULL);
+        Elf_Data *data = elf_getdata(section, nullptr);
         for (int i = 0; gelf_getsym(data, i, &symbol); i++)
             if (is_code(&symbol))
                 offer(scan, elf, header.sh_link, &symbol);

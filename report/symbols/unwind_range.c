@@ -29,7 +29,7 @@ static struct table find_table(Elf *elf)
 
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
         const uint8_t *bytes =
-            segment.p_type == PT_GNU_EH_FRAME ? binary_bytes(elf, segment.p_vaddr, &size) : NULL;
+            segment.p_type == PT_GNU_EH_FRAME ? binary_bytes(elf, segment.p_vaddr, &size) : nullptr;
         if (!bytes || size < sizeof header)
             continue;
         memcpy(&header, bytes, sizeof header);
@@ -38,7 +38,7 @@ static struct table find_table(Elf *elf)
             header.count <= (size - sizeof header) / sizeof(struct table_entry))
             return (struct table){segment.p_vaddr, bytes + sizeof header, header.count};
     }
-    return (struct table){0};
+    return (struct table){};
 }
 
 static void read_entry(const struct table *table, size_t index, uint64_t *start,
@@ -55,7 +55,7 @@ static void read_entry(const struct table *table, size_t index, uint64_t *start,
  * in the large code model; the start, which the table also has, tells which. */
 static uint64_t read_size(Elf *elf, uint64_t description, uint64_t start)
 {
-    uint32_t words[6] = {0};
+    uint32_t words[6] = {};
     size_t size;
     uint64_t field = description + 2 * sizeof *words;
     const uint8_t *bytes = binary_bytes(elf, description, &size);

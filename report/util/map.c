@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-struct __attribute__((packed, aligned(4))) map_slot {
+struct [[gnu::packed, gnu::aligned(4)]] map_slot {
     uint64_t key;
     uint32_t stored; /* the value plus one; 0 in a free slot */
 };
@@ -60,7 +60,7 @@ uint32_t map_find(const struct map *map, uint64_t key)
 void map_free(struct map *map)
 {
     free(map->slots);
-    *map = (struct map){0};
+    *map = (struct map){};
 }
 
 static uint64_t hash_bytes(const char *bytes, size_t size)
@@ -82,7 +82,7 @@ static uint32_t look_up(const struct pool *pool, const void *key, size_t size, u
     /* Keys with one hash take the hashes that follow it. */
     for (*hash = hash_bytes(key, size);; ++*hash) {
         uint32_t number = map_find(&pool->map, *hash);
-        const struct pool_entry *entry = number == NO_INDEX ? NULL : pool->entries.at[number];
+        const struct pool_entry *entry = number == NO_INDEX ? nullptr : pool->entries.at[number];
         if (!entry || (entry->size == size && memcmp(entry->bytes, key, size) == 0))
             return number;
     }
@@ -90,7 +90,7 @@ static uint32_t look_up(const struct pool *pool, const void *key, size_t size, u
 
 uint32_t pool_find(const struct pool *pool, const void *key, size_t size)
 {
-    return look_up(pool, key, size, &(uint64_t){0});
+    return look_up(pool, key, size, &(uint64_t){});
 }
 
 uint32_t pool_number(struct pool *pool, const void *key, size_t size)
@@ -101,7 +101,7 @@ uint32_t pool_number(struct pool *pool, const void *key, size_t size)
     if (number != NO_INDEX)
         return number;
 
-    struct pool_entry *entry = memory_resize(NULL, sizeof *entry + size, 1);
+    struct pool_entry *entry = memory_resize(nullptr, sizeof *entry + size, 1);
     entry->size = size;
     memcpy(entry->bytes, key, size);
     VEC_PUSH(&pool->entries, entry);
@@ -124,5 +124,5 @@ void pool_free(struct pool *pool)
         free(*entry);
     free(pool->entries.at);
     map_free(&pool->map);
-    *pool = (struct pool){0};
+    *pool = (struct pool){};
 }

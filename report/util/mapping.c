@@ -8,11 +8,10 @@
 
 static size_t page_size;
 
-static void replace_page(int number, siginfo_t *info, void *context)
+static void replace_page(int number, siginfo_t *info, void *)
 {
     char *page = (char *)info->si_addr - (uintptr_t)info->si_addr % page_size;
 
-    (void)context;
     if (info->si_code == BUS_ADRERR &&
         mmap(page, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
              0) != MAP_FAILED)
@@ -25,7 +24,7 @@ static void install(void)
 {
     page_size = (size_t)getpagesize();
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = replace_page, .sa_flags = SA_SIGINFO},
-              NULL);
+              nullptr);
 }
 
 void mapping_guard(void)

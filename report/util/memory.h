@@ -9,15 +9,15 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* Each result is for free(). */
-__attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
-__attribute__((returns_nonnull)) void *memory_resize(void *old, size_t count, size_t size);
-__attribute__((returns_nonnull)) char *memory_text(const char *text);
-__attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_printf(const char *format, ...);
+[[gnu::returns_nonnull]] void *memory_zeroed(size_t count, size_t size);
+[[gnu::returns_nonnull]] void *memory_resize(void *old, size_t count, size_t size);
+[[gnu::returns_nonnull]] char *memory_text(const char *text);
+[[gnu::returns_nonnull, gnu::format(printf, 1, 2)]] char *memory_printf(const char *format, ...);
 
 /* A growing array; all zeroes is an empty one. Pushing may move it. Release with free(at). */
 #define VEC(type)                                                                                  \
     struct {                                                                                       \
-        __typeof__(type) *at;                                                                      \
+        typeof(type) *at;                                                                          \
         size_t count, capacity;                                                                    \
     }
 
@@ -30,15 +30,15 @@ __attribute__((returns_nonnull, format(printf, 1, 2))) char *memory_printf(const
      (void)((vec)->count += (more)))
 
 #define VEC_ROOM(vec, more)                                                                        \
-    ((vec)->at = vec_room((vec)->at, (vec)->count + (more), &(vec)->capacity,                      \
-                          sizeof(__typeof__(*(vec)->at))))
+    ((vec)->at =                                                                                   \
+         vec_room((vec)->at, (vec)->count + (more), &(vec)->capacity, sizeof(typeof(*(vec)->at))))
 
 #define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__(*(vec)->at) *(item) = (vec)->at; (item) && (item) < (vec)->at + (vec)->count;  \
+    for (typeof(*(vec)->at) *(item) = (vec)->at; (item) && (item) < (vec)->at + (vec)->count;      \
          (item)++)
 
 #define VEC_SORT(vec, compare)                                                                     \
-    ((vec)->count > 1 ? qsort((vec)->at, (vec)->count, sizeof(__typeof__(*(vec)->at)), compare)    \
+    ((vec)->count > 1 ? qsort((vec)->at, (vec)->count, sizeof(typeof(*(vec)->at)), compare)        \
                       : (void)0)
 
 /* For comparison functions: -1, 0 or 1. */

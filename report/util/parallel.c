@@ -19,7 +19,7 @@ static void *take_jobs(void *argument)
 
     for (size_t index = work->next++; index < work->count; index = work->next++)
         work->job(work->context, index);
-    return NULL;
+    return nullptr;
 }
 
 /* The call fails only where there are more cores than the set has room for. */
@@ -39,9 +39,9 @@ void parallel_run(size_t count, void (*job)(void *context, size_t index), void *
     size_t started = 0;
 
     while (started < MAX_HELPERS && started + 1 < count && started + 1 < cores &&
-           pthread_create(&helpers[started], NULL, take_jobs, &work) == 0)
+           pthread_create(&helpers[started], nullptr, take_jobs, &work) == 0)
         started++;
     take_jobs(&work);
     while (started)
-        pthread_join(helpers[--started], NULL);
+        pthread_join(helpers[--started], nullptr);
 }

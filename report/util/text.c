@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <locale.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -27,12 +26,12 @@ static struct character wide_character(const char *bytes)
     static locale_t utf8;
 
     if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
 
     struct character found = {1, -1, false};
     locale_t before = uselocale(utf8);
     wchar_t code;
-    size_t size = mbrtowc(&code, bytes, strnlen(bytes, 4), &(mbstate_t){0});
+    size_t size = mbrtowc(&code, bytes, strnlen(bytes, 4), &(mbstate_t){});
     if (size > 1 && size <= 4 && code <= LAST_CODE_POINT)
         found = (struct character){size, reorders_text(code) ? -1 : wcwidth(code), true};
     uselocale(before);
@@ -48,10 +47,10 @@ static inline struct character next_character(const char *bytes)
     return wide_character(bytes);
 }
 
-/* With also NULL, only invalid bytes are escaped. */
+/* With also nullptr, only invalid bytes are escaped. */
 static char *escape(const char *bytes, const char *also, bool ascii)
 {
-    char *copy = memory_resize(NULL, strlen(bytes) + 1, ESCAPE_SIZE);
+    char *copy = memory_resize(nullptr, strlen(bytes) + 1, ESCAPE_SIZE);
     char *end = copy;
 
     while (*bytes) {
@@ -70,7 +69,7 @@ static char *escape(const char *bytes, const char *also, bool ascii)
 
 char *text_valid(const char *bytes)
 {
-    return escape(bytes, NULL, false);
+    return escape(bytes, nullptr, false);
 }
 
 char *text_plain(const char *bytes, const char *also)
@@ -124,7 +123,7 @@ static char *cut_to(const char *bytes, int limit, int *width)
 
 char *text_within(const char *bytes, int limit)
 {
-    return cut_to(bytes, limit, &(int){0});
+    return cut_to(bytes, limit, &(int){});
 }
 
 int text_put_within(FILE *out, const char *bytes, int limit)

@@ -27,7 +27,7 @@ int text_width(const char *bytes);
 void text_put_number(FILE *out, uint64_t number, int width, char fill);
 
 /* Writes "pmushim: ", the message as plain text and a newline to stderr. */
-__attribute__((format(printf, 1, 2))) void text_warn(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] void text_warn(const char *format, ...);
 
 /* For "%zu thread%s". */
 static inline const char *text_plural(size_t count, const char *ending)

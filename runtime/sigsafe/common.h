@@ -3,22 +3,21 @@
 #define PMUSHIM_SIGSAFE_COMMON_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/param.h>
 
 /* The other models may allocate on first use. This space comes out of every thread's stack. */
-#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define THREAD_LOCAL thread_local __attribute__((tls_model("initial-exec")))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-#define NS_PER_US UINT64_C(1000)
-#define NS_PER_MS UINT64_C(1000000)
-#define NS_PER_SECOND UINT64_C(1000000000)
+constexpr uint64_t NS_PER_US = 1000;
+constexpr uint64_t NS_PER_MS = 1000000;
+constexpr uint64_t NS_PER_SECOND = 1000000000;
 
 /* 2^64 over the golden ratio: the top bits of a product depend on every bit of the other factor. */
-#define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+constexpr uint64_t HASH_FACTOR = 0x9e3779b97f4a7c15;
 
 static inline size_t hash_to_bits(uint64_t value, unsigned bits)
 {

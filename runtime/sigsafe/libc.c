@@ -5,10 +5,10 @@
 
 #include "runtime/sigsafe/kernel/sys.h"
 
-/* Each is NULL where libc lacks it. */
-extern struct r_debug glibc_loader __asm__("_r_debug") __attribute__((weak));
-extern struct r_debug *musl_loader __asm__("_dl_debug_addr") __attribute__((weak));
-extern char glibc_is_single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
+/* Each is nullptr where libc lacks it. */
+[[gnu::weak]] extern struct r_debug glibc_loader __asm__("_r_debug");
+[[gnu::weak]] extern struct r_debug *musl_loader __asm__("_dl_debug_addr");
+[[gnu::weak]] extern char glibc_is_single_threaded __asm__("__libc_single_threaded");
 
 enum { GLIBC_CANCEL = 32, MUSL_CANCEL = 33, LINKS_OF_EMPTY_FOLDER = 2 };
 
@@ -29,7 +29,7 @@ const struct r_debug *libc_loader(void)
 
 bool libc_is_single_threaded(void)
 {
-    struct stat tasks = {0};
+    struct stat tasks = {};
     if (&glibc_is_single_threaded) /* since glibc 2.32 */
         return glibc_is_single_threaded;
     return sys_call(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) == 0 &&

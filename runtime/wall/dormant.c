@@ -19,7 +19,7 @@ static struct {
 
 void dormant_begin(void)
 {
-    dormant = (__typeof__(dormant)){0};
+    dormant = (typeof(dormant)){};
 }
 
 void dormant_explain(uint64_t cpu)

@@ -56,7 +56,7 @@ static int *place_for(const struct subject *subject, enum task_file file)
 {
     int *held = &subject->watch->held[file];
     bool is_regular = subject->blocked_cpu || wall_roster_end < CROWD;
-    return *held || (is_regular && held_count < held_limit) ? held : NULL;
+    return *held || (is_regular && held_count < held_limit) ? held : nullptr;
 }
 
 enum sight { SIGHT_RUNNABLE, SIGHT_BLOCKED, SIGHT_HIDDEN, SIGHT_GONE };
@@ -66,8 +66,9 @@ enum sight { SIGHT_RUNNABLE, SIGHT_BLOCKED, SIGHT_HIDDEN, SIGHT_GONE };
 static enum sight read_state(const struct subject *subject)
 {
     char text[64];
-    const char *end =
-        task_read(&subject->task, TASK_STAT, NULL, text, sizeof text) ? strrchr(text, ')') : NULL;
+    const char *end = task_read(&subject->task, TASK_STAT, nullptr, text, sizeof text)
+                          ? strrchr(text, ')')
+                          : nullptr;
     if (!end || !end[1])
         return subject->sleeper.cpu == subject->last_cpu ? SIGHT_HIDDEN : SIGHT_RUNNABLE;
     return end[2] == 'R' ? SIGHT_RUNNABLE : end[2] == 'Z' ? SIGHT_GONE : SIGHT_HIDDEN;
@@ -153,7 +154,7 @@ bool look_at(struct thread *thread, bool thorough)
 {
     struct watch *watch = &thread->wall.watch;
     struct subject subject = {.thread = thread, .watch = watch};
-    struct wall_look look = {0};
+    struct wall_look look = {};
     if (!lock_try(&thread->lock)) {
         watch->still = 0; /* It is most likely running, and may be a new thread. */
         return true;

@@ -15,7 +15,7 @@ static void end_with(int status)
 {
     static const uint64_t default_action[4];
     if (WIFSIGNALED(status)) {
-        sys_call(SYS_rt_sigaction, WTERMSIG(status), default_action, NULL, sizeof(signal_set));
+        sys_call(SYS_rt_sigaction, WTERMSIG(status), default_action, nullptr, sizeof(signal_set));
         signals_change(SIG_UNBLOCK, SIGNAL_BIT(WTERMSIG(status)));
         sys_call(SYS_tgkill, identity_pid(), sys_call(SYS_gettid), WTERMSIG(status));
     }
@@ -25,7 +25,7 @@ static void end_with(int status)
 void orphan_end_if_alone(unsigned helpers)
 {
     char text[1280];
-    uint64_t field[STAT_STATUS + 1] = {0};
+    uint64_t field[STAT_STATUS + 1] = {};
     descriptor_read_file("/proc/self/stat", text, sizeof text);
     const char *at = strrchr(text, ')');
     if (!at || strncmp(at, ") Z", 3) != 0)

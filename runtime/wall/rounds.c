@@ -46,7 +46,7 @@ void rounds_begin(void)
     for (uint32_t place = 0; place < wall_roster_end; place++) {
         uintptr_t entry = wall_roster[place];
         if (entry) {
-            *watch_of(entry) = (struct watch){0};
+            *watch_of(entry) = (struct watch){};
             wall_roster[place] |= WALL_ALERT;
         }
     }

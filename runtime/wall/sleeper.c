@@ -20,7 +20,7 @@ struct copy {
     bool has_run, is_refused;
 };
 
-static char window[WINDOW] __attribute__((aligned(16)));
+alignas(16) static char window[WINDOW];
 
 static void fetch(struct unwind_copy *shared, uintptr_t address)
 {

@@ -9,7 +9,7 @@
 typedef void work(long rounds);
 
 work leaf, prologues, bare_leaf, bare_frame, bare_caller, scalable, signed_a, signed_b;
-__attribute__((visibility("hidden"))) extern const char generated_start[], generated_end[];
+[[gnu::visibility("hidden")]] extern const char generated_start[], generated_end[];
 
 #ifdef __aarch64__
 #define SPIN "1: subs x0, x0, 1\n b.ne 1b\n"

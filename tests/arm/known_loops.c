@@ -7,8 +7,8 @@ static void *work(void *millions)
     char name[16];
     snprintf(name, sizeof name, "loop-%s", (char *)millions);
     pthread_setname_np(pthread_self(), name);
-    count_down(strtol(millions, NULL, 10) * 1000000);
-    return NULL;
+    count_down(strtol(millions, nullptr, 10) * 1000000);
+    return nullptr;
 }
 
 int main(int argc, char **argv)

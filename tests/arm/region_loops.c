@@ -13,8 +13,8 @@ static void *rival(void *unused)
 int main(int argc, char **argv)
 {
     CHECK(argc == 2);
-    start_thread(rival, NULL); /* so that this thread is switched out in the regions */
-    for (long calls = strtol(argv[1], NULL, 10); calls > 0; calls--) {
+    start_thread(rival, nullptr); /* so that this thread is switched out in the regions */
+    for (long calls = strtol(argv[1], nullptr, 10); calls > 0; calls--) {
         count_down(300000);
         PMUSHIM_SCOPE("outer");
         count_down(500000);

@@ -16,7 +16,7 @@ static void on_alarm(int sig)
 
 int main(void)
 {
-    char filled[LONGEST], kept[LONGEST] = {0};
+    char filled[LONGEST], kept[LONGEST] = {};
     CHECK((prctl(PR_SVE_SET_VL, LONGEST) & PR_SVE_VL_LEN_MASK) == LONGEST);
     memset(filled, 0x5a, sizeof filled);
     /* SIGURG takes the way of a signal that the profiler uses too. */
@@ -28,7 +28,7 @@ int main(void)
         CHECK(timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_signo = sig}, &timer) == 0);
         for (int round = 0; round < 25; round++) {
             caught = 0;
-            CHECK(timer_settime(timer, 0, &soon, NULL) == 0);
+            CHECK(timer_settime(timer, 0, &soon, nullptr) == 0);
 #ifdef __aarch64__
             __asm__ volatile(".arch_extension sve\n ldr z31, [%0]\n"
                              "1: ldr w9, [%2]\n cbz w9, 1b\n str z31, [%1]"

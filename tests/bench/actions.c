@@ -10,14 +10,14 @@
 
 enum { DURATION = 200000000 };
 
-static char *const true_arguments[] = {"/bin/true", NULL};
+static char *const true_arguments[] = {"/bin/true", nullptr};
 
 static void block_signals(void)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 static void on_signal(int signal)
@@ -84,7 +84,7 @@ static void switch_threads(void)
     char byte = 0;
     if (!there[0]) {
         CHECK(pipe(there) == 0 && pipe(back) == 0);
-        start_thread(echo, NULL);
+        start_thread(echo, nullptr);
     }
     CHECK(write(there[1], &byte, 1) == 1 && read(back[0], &byte, 1) == 1);
 }
@@ -93,20 +93,21 @@ static void fork_exit(void)
 {
     if (fork() == 0)
         _exit(0);
-    wait(NULL);
+    wait(nullptr);
 }
 
 static void fork_exec(void)
 {
     if (fork() == 0)
         _exit(execv(true_arguments[0], true_arguments));
-    wait(NULL);
+    wait(nullptr);
 }
 
 static void spawn(void)
 {
-    CHECK(posix_spawn(&(pid_t){0}, true_arguments[0], NULL, NULL, true_arguments, environ) == 0);
-    wait(NULL);
+    CHECK(posix_spawn(&(pid_t){}, true_arguments[0], nullptr, nullptr, true_arguments, environ) ==
+          0);
+    wait(nullptr);
 }
 
 static const struct {

@@ -64,7 +64,7 @@ static void add_sample(struct builder *builder, struct tree *tree, uint64_t weig
 
 static void add_thread(struct builder *builder, uint32_t stream, uint64_t samples, uint64_t nodes)
 {
-    struct tree tree = {0};
+    struct tree tree = {};
     struct format_thread thread = {.tid = stream,
                                    .flags = THREAD_FINAL,
                                    .source = SOURCE_TIMER,
@@ -74,7 +74,7 @@ static void add_thread(struct builder *builder, uint32_t stream, uint64_t sample
     VEC_PUSH(&tree.parents, 0);
     VEC_PUSH(&tree.depths, 0);
     builder_chunk(builder, stream);
-    builder_thread(builder, thread, NULL, 0);
+    builder_thread(builder, thread, nullptr, 0);
     for (uint64_t i = 0; i < samples; i++) {
         bool behind = tree.parents.count - 1 <= i * nodes / samples;
         if (builder->bytes.count - builder->chunk > CHUNK)
@@ -92,12 +92,12 @@ int main(int argc, char **argv)
     if (argc != 4)
         errx(2, "usage: made_up SAMPLES NODES LIBRARY");
 
-    uint64_t samples = strtoull(argv[1], NULL, 10) / THREADS;
+    uint64_t samples = strtoull(argv[1], nullptr, 10) / THREADS;
     builder_begin(&builder, 1, "made_up");
     builder.header.updated = samples * MS;
     add_library(&builder, argv[3]);
     for (uint32_t stream = 1; stream <= THREADS; stream++)
-        add_thread(&builder, stream, samples, strtoull(argv[2], NULL, 10) / THREADS);
+        add_thread(&builder, stream, samples, strtoull(argv[2], nullptr, 10) / THREADS);
     builder_finish(&builder);
     return fwrite(builder.bytes.at, builder.bytes.count, 1, stdout) != 1 || fflush(stdout) != 0;
 }

@@ -40,17 +40,17 @@ static void *measure(void *is_first)
         if (is_first)
             printf("%s %.1f\n", shapes[shape].name, least[1] - least[0]);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char **argv)
 {
     pthread_t others[MOST_THREADS];
-    long count = argc > 1 ? strtol(argv[1], NULL, 10) - 1 : 0;
+    long count = argc > 1 ? strtol(argv[1], nullptr, 10) - 1 : 0;
 
     CHECK(count >= 0 && count < MOST_THREADS);
     for (long i = 0; i < count; i++)
-        others[i] = start_thread(measure, NULL);
+        others[i] = start_thread(measure, nullptr);
     measure(others);
     for (long i = 0; i < count; i++)
         join_thread(others[i]);

@@ -38,7 +38,7 @@ static int longest_first(const void *one, const void *other)
 int main(int argc, char **argv)
 {
     CHECK(argc > 1);
-    double seconds = strtod(argv[1], NULL);
+    double seconds = strtod(argv[1], nullptr);
     if (argc > 2)
         open_bare_clock();
     memset(gaps, 1, sizeof gaps);

@@ -35,7 +35,7 @@ static long resident(void)
     char text[4096] = "";
     CHECK(read(open("/proc/self/smaps_rollup", O_RDONLY), text, sizeof text - 1) > 0 &&
           strstr(text, "Rss:"));
-    return 1024 * strtol(strstr(text, "Rss:") + strlen("Rss:"), NULL, 10);
+    return 1024 * strtol(strstr(text, "Rss:") + strlen("Rss:"), nullptr, 10);
 }
 
 static double share_of_core(double length)
@@ -48,31 +48,31 @@ static double share_of_core(double length)
 int main(int argc, char **argv)
 {
     CHECK(argc > 2);
-    int count = (int)strtol(argv[2], NULL, 10);
+    int count = (int)strtol(argv[2], nullptr, 10);
     if (strcmp(argv[1], "short") == 0) {
         if (argc > 3)
             open_bare_clock();
         uint64_t start = now();
         for (int i = 0; i < count; i++)
-            join_thread(start_thread(idler, NULL));
+            join_thread(start_thread(idler, nullptr));
         printf("%.0f\n", (double)(now() - start) / count);
         return 0;
     }
     CHECK(argc > 3);
     if (strcmp(argv[1], "wander") == 0) {
-        for (double end = strtod(argv[3], NULL); cpu_now() < end;)
+        for (double end = strtod(argv[3], nullptr); cpu_now() < end;)
             wander(now() * 0x9e3779b97f4a7c15 >> 32, WANDER_DEPTH);
         printf("%ld\n", resident());
         return 0;
     }
     int is_idle = strcmp(argv[1], "idle") == 0;
-    seconds = is_idle ? 0 : strtod(argv[3], NULL);
-    pthread_barrier_init(&gate, NULL, (unsigned)count + 1);
+    seconds = is_idle ? 0 : strtod(argv[3], nullptr);
+    pthread_barrier_init(&gate, nullptr, (unsigned)count + 1);
     for (int i = 0; i < count; i++)
-        start_thread(compute_and_wait, NULL);
+        start_thread(compute_and_wait, nullptr);
     pthread_barrier_wait(&gate);
     if (is_idle)
-        printf("%f\n", share_of_core(strtod(argv[3], NULL)));
+        printf("%f\n", share_of_core(strtod(argv[3], nullptr)));
     else
         printf("%ld\n", resident());
     return 0;

@@ -44,7 +44,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct metric_value values[4];
     int lines = 0;
     /* A suggestion reads every name there is, so only some inputs ask for messages. */
-    const struct problem_sink *sink = size % 7 ? NULL : &(struct problem_sink){count_line, &lines};
+    const struct problem_sink *sink =
+        size % 7 ? nullptr : &(struct problem_sink){count_line, &lines};
 
     snprintf(settings.sysfs, sizeof settings.sysfs, "tests/events/sysfs/%s", machines[size % 4]);
     settings.all_user = size % 5 == 0;
@@ -57,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (sink && mistakes != lines)
         abort();
     check_list(&list);
-    event_list_sampled(&list, &settings, NULL);
+    event_list_sampled(&list, &settings, nullptr);
     check_list(&list);
     metrics_compute(settings.formulas, counts, 3, values, 4);
     return 0;

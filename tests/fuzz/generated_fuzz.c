@@ -26,7 +26,7 @@ static void take(void *context, const struct format_code *code, const char *name
 
 static struct found read_in_pieces(code_read *read, const uint8_t *input, size_t size, size_t step)
 {
-    struct found found = {0};
+    struct found found = {};
     struct code_reader reader = {.take = take, .context = &found};
     for (size_t done = 0, end = 0; end < size;) {
         end = MIN(end + step, size);
@@ -41,12 +41,12 @@ static struct found read_in_pieces(code_read *read, const uint8_t *input, size_t
 
 static void check_map(const struct found *found)
 {
-    struct code_map map = {0};
+    struct code_map map = {};
     VEC_EACH (code, &found->codes)
         code_map_add(&map, code, "name");
     VEC_EACH (probe, &found->codes) {
         uint64_t address = probe->start + probe->size / 2;
-        const struct format_code *last = NULL;
+        const struct format_code *last = nullptr;
         VEC_EACH (code, &found->codes)
             if (code->start <= address && address < code->start + code->size &&
                 code->time <= probe->time && (!last || code->time >= last->time))

@@ -28,9 +28,8 @@ static void make_profile(struct profile *profile, const uint8_t *data, size_t si
                   built.bytes.count);
 }
 
-static void count_sample(void *context, const struct tally *sample, uint64_t time)
+static void count_sample(void *context, const struct tally *sample, uint64_t)
 {
-    (void)time;
     *(uint64_t *)context += sample->samples;
 }
 
@@ -96,7 +95,7 @@ static void name_without_files(struct model *model)
         kinds[i] = model->modules.at[i].id.kind;
         model->modules.at[i].id.kind = BINARY_NONE;
     }
-    model_name(model, &(struct naming){0});
+    model_name(model, &(struct naming){});
     for (size_t i = 0; i < model->modules.count; i++)
         model->modules.at[i].id.kind = kinds[i];
     free(kinds);
@@ -104,7 +103,7 @@ static void name_without_files(struct model *model)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct recording recording = {0};
+    struct recording recording = {};
     struct profile profile;
     struct model model;
     uint64_t samples = 0;

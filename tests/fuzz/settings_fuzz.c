@@ -8,23 +8,21 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void check_line(void *context, const char *line)
+static void check_line(void *, const char *line)
 {
-    (void)context;
     if (strchr(line, '\n') || !strstr(line, ": "))
         abort();
 }
 
-static void check_note(void *context, const char *key, const char *value)
+static void check_note(void *, const char *key, const char *value)
 {
-    (void)context;
     if (!*key || !strchr(value, '='))
         abort();
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const struct problem_sink sink = {check_line, NULL};
+    static const struct problem_sink sink = {check_line, nullptr};
     static struct settings settings;
     struct loader loader = {&settings, &sink, .home = "/home"};
     /* Never the first setting, which would open a file. */
@@ -35,9 +33,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                  size ? (const char *)data : "") < 0)
         return 0;
     memset(&settings, 0, sizeof settings);
-    settings_load(&settings, (char *[]){variable, NULL}, "app", &sink);
+    settings_load(&settings, (char *[]){variable, nullptr}, "app", &sink);
     ini_text_load(&loader, (struct span){(const char *)data, size}, "/bin/app");
-    settings_describe(&settings, check_note, NULL);
+    settings_describe(&settings, check_note, nullptr);
     if (!settings.frequency || !settings.max_stack || settings.max_stack > SETTINGS_MAX_STACK ||
         !settings.output[0] || strchr(settings.run, '/') ||
         (settings.all_user && settings.all_kernel))

@@ -17,9 +17,9 @@ int main(void)
 {
     size = SIGNAL_FRAME_SIZE + 4096;
     stack = guarded(size);
-    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = size}, NULL) == 0);
+    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = size}, nullptr) == 0);
     CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK},
-                    NULL) == 0);
+                    nullptr) == 0);
     cpu_now(); /* bind clock_gettime while the stack is large */
     raise(SIGUSR1);
     CHECK(ran_there);

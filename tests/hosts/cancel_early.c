@@ -11,11 +11,11 @@ static void cleanup(void *arg)
 
 static void *worker(void *arg)
 {
-    pthread_cleanup_push(cleanup, NULL);
+    pthread_cleanup_push(cleanup, nullptr);
     for (;;)
         pause();
     pthread_cleanup_pop(0);
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
@@ -23,7 +23,7 @@ int main(void)
     burn_cpu(0.3);
     int before = count_entries("/proc/self/fd");
     for (int i = 0; i < 300; i++) {
-        pthread_t t = start_thread(worker, NULL);
+        pthread_t t = start_thread(worker, nullptr);
         CHECK(pthread_cancel(t) == 0);
         CHECK(join_thread(t) == PTHREAD_CANCELED);
     }

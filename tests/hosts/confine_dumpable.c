@@ -6,7 +6,7 @@
 
 static void child(int arg)
 {
-    join_thread(start_thread(burner, NULL));
+    join_thread(start_thread(burner, nullptr));
 }
 
 int main(void)

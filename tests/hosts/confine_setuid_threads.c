@@ -5,7 +5,7 @@
 int main(void)
 {
     uid_t self = geteuid(), other = self == 0 ? 65534 : self;
-    pthread_t t = start_thread(burner, NULL);
+    pthread_t t = start_thread(burner, nullptr);
     for (int i = 0; i < 50; i++) {
         CHECK(seteuid(other) == 0);
         usleep(1000);

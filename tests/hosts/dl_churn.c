@@ -11,7 +11,7 @@ static void *churn(void *name)
         void *library = dlopen(name, RTLD_NOW);
         CHECK(library && dlclose(library) == 0);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void child(int arg)

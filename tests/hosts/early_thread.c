@@ -12,7 +12,7 @@ static void *worker(void *arg)
 
 static void before_constructors(void)
 {
-    early = start_thread(worker, NULL);
+    early = start_thread(worker, nullptr);
 }
 
 EARLIEST static void (*hook)(void) = before_constructors;

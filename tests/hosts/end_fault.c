@@ -11,7 +11,7 @@ static void *crash(void *forbidden)
 {
     burn_cpu(0.2);
     *(volatile char *)forbidden = 1;
-    return NULL;
+    return nullptr;
 }
 
 int main(void)

@@ -7,9 +7,9 @@ static void at_exit(void)
     burn_cpu(0.2);
 }
 
-__attribute__((destructor)) static void destructor(void)
+[[gnu::destructor]] static void destructor(void)
 {
-    join_thread(start_thread(burner, NULL));
+    join_thread(start_thread(burner, nullptr));
     ok();
 }
 

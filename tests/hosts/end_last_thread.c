@@ -9,7 +9,7 @@ static void end_by_libc(int unused)
     FILE *stream = fdopen(ends[1], "w");
     CHECK(stream && fputc('x', stream) == 'x');
     usleep(10000);
-    pthread_exit(NULL);
+    pthread_exit(nullptr);
 }
 
 static void end_by_instruction(int status)

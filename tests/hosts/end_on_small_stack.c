@@ -3,26 +3,24 @@
 
 static void (*volatile bound_exit)(int) = _exit; /* binding it lazily would take more room */
 
-static void leave(int sig)
+static void leave(int)
 {
-    (void)sig;
     CHECK(write(STDOUT_FILENO, "ok\n", 3) == 3);
     bound_exit(0);
 }
 
 static char *lowest;
 
-static void note_depth(int sig)
+static void note_depth(int)
 {
-    (void)sig;
     lowest = __builtin_frame_address(0);
 }
 
 static void raise_on(char *stack, size_t size, void (*handler)(int))
 {
-    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = size}, NULL) == 0);
+    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = size}, nullptr) == 0);
     CHECK(sigaction(SIGTERM, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK},
-                    NULL) == 0);
+                    nullptr) == 0);
     CHECK(raise(SIGTERM) == 0);
 }
 
@@ -35,7 +33,7 @@ int main(int argc, char **argv)
     CHECK(write(STDOUT_FILENO, "", 0) == 0);
     burn_cpu(0.2);
     if (argc > 1)
-        sleep((unsigned)strtoul(argv[1], NULL, 10));
+        sleep((unsigned)strtoul(argv[1], nullptr, 10));
     raise_on(stack, (size_t)(stack + LARGE - lowest) + ROOM, leave);
     return 1;
 }

@@ -4,7 +4,7 @@
 
 int main(void)
 {
-    start_thread(burner, NULL);
+    start_thread(burner, nullptr);
     burn_cpu(0.2);
     ok();
     kill(getpid(), SIGTERM);

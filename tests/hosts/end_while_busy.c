@@ -5,10 +5,10 @@
 static void *churn(void *arg)
 {
     for (;;) {
-        join_thread(start_thread(idler, NULL));
+        join_thread(start_thread(idler, nullptr));
         multiply(100000);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void *finish(void *arg)
@@ -20,7 +20,7 @@ static void *finish(void *arg)
 
 int main(void)
 {
-    start_thread(churn, NULL);
-    start_thread(finish, NULL);
-    churn(NULL);
+    start_thread(churn, nullptr);
+    start_thread(finish, nullptr);
+    churn(nullptr);
 }

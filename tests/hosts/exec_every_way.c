@@ -6,19 +6,19 @@ enum { WAYS = 11 };
 
 static void replace(int way)
 {
-    char *argv[] = {"child", "a b", "", NULL}, *envp[] = {"ONLY=1", NULL};
+    char *argv[] = {"child", "a b", "", nullptr}, *envp[] = {"ONLY=1", nullptr};
     set_mask(all_signals());
     burn_cpu(0.02);
     environ = envp;
     switch (way) {
     case 0:
-        execl(SELF, "child", "a b", "", NULL);
+        execl(SELF, "child", "a b", "", nullptr);
         break;
     case 1:
-        execle(SELF, "child", "a b", "", NULL, envp);
+        execle(SELF, "child", "a b", "", nullptr, envp);
         break;
     case 2:
-        execlp(SELF, "child", "a b", "", NULL);
+        execlp(SELF, "child", "a b", "", nullptr);
         break;
     case 3:
         execv(SELF, argv);

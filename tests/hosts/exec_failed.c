@@ -4,13 +4,13 @@
 
 int main(void)
 {
-    char *argv[] = {"missing", NULL};
+    char *argv[] = {"missing", nullptr};
     handle_all(count_signal, 0);
     warm_up();
     for (int i = 0; i < 50; i++) {
         CHECK(execv("/no/such/program", argv) == -1 && errno == ENOENT);
         CHECK(execvp("no-such-program", argv) == -1 && errno == ENOENT);
-        CHECK(execl("/dev/null", "null", NULL) == -1 && errno == EACCES);
+        CHECK(execl("/dev/null", "null", nullptr) == -1 && errno == EACCES);
         CHECK(syscall(SYS_execve, "/no/such/program", argv, environ) == -1 && errno == ENOENT);
     }
     burn_cpu(0.2);

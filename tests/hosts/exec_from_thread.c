@@ -7,8 +7,8 @@ static char more[32];
 static void *replace(void *arg)
 {
     burn_cpu(0.015);
-    CHECK(execl(SELF, "again", more, NULL) == 0);
-    return NULL;
+    CHECK(execl(SELF, "again", more, nullptr) == 0);
+    return nullptr;
 }
 
 int main(int argc, char **argv)
@@ -17,7 +17,7 @@ int main(int argc, char **argv)
     if (done == 20)
         return ok();
     memset(more, '.', done + 1);
-    start_thread(replace, NULL);
+    start_thread(replace, nullptr);
     spin(20);
     return 1;
 }

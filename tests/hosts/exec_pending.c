@@ -11,7 +11,7 @@ int main(int argc, char **argv)
         set_mask(all_signals());
         EACH_SIGNAL (sig)
             raise(sig);
-        CHECK(execl(SELF, argv[0], "again", NULL) == 0);
+        CHECK(execl(SELF, argv[0], "again", nullptr) == 0);
     }
     CHECK(same_signals(pending_signals(), sent));
     handle_all(count_signal, 0);

@@ -8,7 +8,7 @@ static atomic_int begun, ended;
 static void *work(void *arg)
 {
     begun++;
-    for (struct timespec used = {0}; used.tv_nsec < 9000000;)
+    for (struct timespec used = {}; used.tv_nsec < 9000000;)
         CHECK(clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) == 0);
     ended++;
     return arg;
@@ -18,7 +18,7 @@ int main(void)
 {
     warm_up();
     for (int round = 0; round < ROUNDS; round++) {
-        pthread_t thread = start_thread(work, NULL);
+        pthread_t thread = start_thread(work, nullptr);
         while (begun == round) /* perf counters are opened before this; see docs/limits.md */
             sched_yield();
         while (ended == round)

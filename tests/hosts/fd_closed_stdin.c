@@ -14,7 +14,7 @@ static void *serve(void *arg)
 int main(void)
 {
     CHECK(close(0) == 0);
-    start_thread(serve, NULL);
+    start_thread(serve, nullptr);
     burn_cpu(0.2);
     return ok();
 }

@@ -9,6 +9,6 @@ int main(void)
     while (open("/dev/null", O_RDONLY) >= 0)
         opened++;
     CHECK(errno == EMFILE && opened == 32 - 3);
-    join_thread(start_thread(burner, NULL));
+    join_thread(start_thread(burner, nullptr));
     return ok();
 }

@@ -8,8 +8,8 @@ static void start_bare(int profiled)
     close(0);
     close(1);
     close(2);
-    execve(SELF, (char *[]){"child", profiled ? "profiled" : "alone", NULL},
-           profiled ? environ : (char *[]){NULL});
+    execve(SELF, (char *[]){"child", profiled ? "profiled" : "alone", nullptr},
+           profiled ? environ : (char *[]){nullptr});
     _exit(127);
 }
 

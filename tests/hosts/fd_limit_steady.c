@@ -9,7 +9,7 @@ static volatile int done;
 static void *starter(void *arg)
 {
     for (int i = 0; i < 200; i++)
-        join_thread(start_thread(idler, NULL));
+        join_thread(start_thread(idler, nullptr));
     done = 1;
     return arg;
 }
@@ -20,7 +20,7 @@ int main(void)
     CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
     limit.rlim_cur = LIMIT;
     CHECK(setrlimit(RLIMIT_NOFILE, &limit) == 0);
-    pthread_t t = start_thread(starter, NULL);
+    pthread_t t = start_thread(starter, nullptr);
     while (!done)
         CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur == LIMIT);
     join_thread(t);

@@ -17,14 +17,14 @@ static void *linger(void *arg)
 static void *start_them(void *arg)
 {
     for (int i = 0; i < THREADS; i++, usleep(500))
-        CHECK(pthread_detach(start_thread(linger, NULL)) == 0);
+        CHECK(pthread_detach(start_thread(linger, nullptr)) == 0);
     return arg;
 }
 
 int main(void)
 {
     warm_up();
-    pthread_t starter = start_thread(start_them, NULL);
+    pthread_t starter = start_thread(start_them, nullptr);
     usleep(95000);
     do {
         FILE *file = fopen("lock", "a");

@@ -10,7 +10,7 @@ static void *waiter(void *arg)
 {
     pthread_barrier_wait(&gate);
     pthread_barrier_wait(&gate);
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
@@ -19,15 +19,15 @@ int main(void)
     fd_set set;
     FD_ZERO(&set);
     warm_up();
-    pthread_barrier_init(&gate, NULL, THREADS + 1);
+    pthread_barrier_init(&gate, nullptr, THREADS + 1);
     for (int i = 0; i < THREADS; i++)
-        threads[i] = start_thread(waiter, NULL);
+        threads[i] = start_thread(waiter, nullptr);
     pthread_barrier_wait(&gate);
     for (int fd = 3; fd < FILES; fd++) {
         CHECK(open("/dev/null", O_RDONLY) == fd);
         FD_SET(fd, &set);
     }
-    CHECK(select(FILES, &set, NULL, NULL, NULL) == FILES - 3);
+    CHECK(select(FILES, &set, nullptr, nullptr, nullptr) == FILES - 3);
     pthread_barrier_wait(&gate);
     for (int i = 0; i < THREADS; i++)
         join_thread(threads[i]);

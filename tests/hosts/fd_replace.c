@@ -13,7 +13,7 @@ static int list_open(int *fds)
     DIR *dir = opendir("/proc/self/fd");
     CHECK(dir);
     for (struct dirent *entry; count < MOST && (entry = readdir(dir));) {
-        int fd = (int)strtol(entry->d_name, NULL, 10);
+        int fd = (int)strtol(entry->d_name, nullptr, 10);
         if (fd > 2 && fd != data && fd != dirfd(dir))
             fds[count++] = fd;
     }
@@ -52,14 +52,14 @@ static void *worker(void *arg)
     pthread_barrier_wait(&gate);
     pthread_barrier_wait(&gate);
     burn_cpu(0.02);
-    return NULL;
+    return nullptr;
 }
 
 static void take_over(int way)
 {
     int fds[MOST];
-    pthread_barrier_init(&gate, NULL, 2);
-    pthread_t t = start_thread(worker, NULL);
+    pthread_barrier_init(&gate, nullptr, 2);
+    pthread_t t = start_thread(worker, nullptr);
     pthread_barrier_wait(&gate);
     int count = list_open(fds);
     for (int i = 0; i < count; i++)

@@ -14,12 +14,12 @@ int main(void)
     warm_up();
     pid_t pid = _Fork();
     if (pid == 0)
-        child(NULL);
+        child(nullptr);
     CHECK(wait_status(pid) == 7);
     pid = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
     if (pid == 0)
-        child(NULL);
+        child(nullptr);
     CHECK(wait_status(pid) == 7);
-    CHECK(wait_status(clone(child, guarded(256 << 10) + (256 << 10), SIGCHLD, NULL)) == 7);
+    CHECK(wait_status(clone(child, guarded(256 << 10) + (256 << 10), SIGCHLD, nullptr)) == 7);
     return ok();
 }

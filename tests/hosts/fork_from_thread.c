@@ -7,7 +7,7 @@ static volatile int done;
 static void child(int arg)
 {
     burn_cpu(0.01);
-    join_thread(start_thread(idler, NULL));
+    join_thread(start_thread(idler, nullptr));
 }
 
 static void handler(int sig)
@@ -22,13 +22,13 @@ static void *forker(void *arg)
         raise(SIGUSR1);
     }
     done = 1;
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
 {
     handle(SIGUSR1, handler, SA_ONSTACK);
-    pthread_t t = start_thread(forker, NULL);
+    pthread_t t = start_thread(forker, nullptr);
     while (!done)
         multiply(1000);
     join_thread(t);

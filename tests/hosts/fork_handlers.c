@@ -4,7 +4,7 @@
 
 static void prepare(void)
 {
-    join_thread(start_thread(idler, NULL));
+    join_thread(start_thread(idler, nullptr));
     handle_all(count_signal, SA_RESTART);
     set_mask(all_signals());
 }
@@ -12,7 +12,7 @@ static void prepare(void)
 static void resume(void)
 {
     set_mask(only(0));
-    join_thread(start_thread(idler, NULL));
+    join_thread(start_thread(idler, nullptr));
 }
 
 static void early(void)

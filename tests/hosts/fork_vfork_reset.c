@@ -12,7 +12,7 @@ int main(void)
         handle_all(SIG_DFL, 0);
         set_mask(only(0));
         closefrom(3);
-        _exit(execl("/bin/sh", "sh", "-c", "exit 7", NULL));
+        _exit(execl("/bin/sh", "sh", "-c", "exit 7", nullptr));
     }
     CHECK(wait_status(pid) == 7 && same_signals(current_mask(), all_signals()));
     set_mask(only(0));

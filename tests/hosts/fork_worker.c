@@ -13,26 +13,26 @@ static void *nothing(void *arg)
 static void *churn(void *arg)
 {
     while (!stop) {
-        join_thread(start_thread(nothing, NULL));
+        join_thread(start_thread(nothing, nullptr));
         usleep(1000);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void *compute(void *arg)
 {
     burn_cpu(0.05);
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
 {
-    pthread_t t = start_thread(churn, NULL);
+    pthread_t t = start_thread(churn, nullptr);
     for (int i = 0; i < 3; i++) {
         pid_t pid = fork();
         if (pid == 0) {
             burn_cpu(0.05);
-            join_thread(start_thread(compute, NULL));
+            join_thread(start_thread(compute, nullptr));
             exit(0);
         }
         CHECK(wait_status(pid) == 0);

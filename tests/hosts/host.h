@@ -41,7 +41,7 @@ static inline double cpu_now(void)
 #define KEEP_FRAME __attribute__((noinline, noclone))
 #endif
 
-static inline __attribute__((always_inline)) void multiply(long rounds)
+[[gnu::always_inline]] static inline void multiply(long rounds)
 {
     unsigned long x = 1;
     for (long i = 0; i < rounds; i++) {
@@ -53,7 +53,7 @@ static inline __attribute__((always_inline)) void multiply(long rounds)
 /* Spins in user mode for cpu_seconds of this thread's CPU time. It reads the clock seldom, a third
  * of the remaining way each time: every read lets the scheduler switch threads, and on a busy
  * machine a thread that is always switched between ticks is never seen by a CPU timer. */
-static inline __attribute__((always_inline)) void spin(double cpu_seconds)
+[[gnu::always_inline]] static inline void spin(double cpu_seconds)
 {
     double now = cpu_now(), start = now, end = now + cpu_seconds, done = 0;
     while (now < end) {
@@ -107,7 +107,7 @@ static inline int ok(void)
 static inline pthread_t start_thread(void *(*fn)(void *), void *arg)
 {
     pthread_t t;
-    CHECK((errno = pthread_create(&t, NULL, fn, arg)) == 0);
+    CHECK((errno = pthread_create(&t, nullptr, fn, arg)) == 0);
     return t;
 }
 
@@ -147,7 +147,7 @@ static inline void set_limit(int resource, rlim_t value)
 static inline char *guarded(size_t size)
 {
     size_t guard = 64 << 10;
-    char *base = (char *)mmap(NULL, guard + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *base = (char *)mmap(nullptr, guard + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(base != MAP_FAILED && mprotect(base + guard, size, PROT_READ | PROT_WRITE) == 0);
     return base + guard;
 }
@@ -167,7 +167,7 @@ static inline int count_entries(const char *folder)
 #define SELF "/proc/self/exe"
 
 /* For a host that needs something this system does not grant. */
-static inline __attribute__((noreturn)) void skip(const char *why)
+[[noreturn]] static inline void skip(const char *why)
 {
     fprintf(stderr, "skip: %s: %s\n", why, strerror(errno));
     _exit(77);

@@ -14,7 +14,7 @@ static void on_fault(int sig, siginfo_t *info, void *context)
 
 static char *new_page(int prot)
 {
-    char *p = mmap(NULL, 4096, prot, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *p = mmap(nullptr, 4096, prot, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(p != MAP_FAILED);
     return p;
 }
@@ -36,7 +36,7 @@ int main(void)
     poll_page = new_page(PROT_NONE);
     forbidden = new_page(PROT_NONE);
     CHECK(sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO},
-                    NULL) == 0);
+                    nullptr) == 0);
 
     for (int i = 0; i < 20; i++) {
         errno = EDOM;

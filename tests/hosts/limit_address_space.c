@@ -11,13 +11,13 @@ static void *worker(void *arg)
 int main(void)
 {
     /* glibc keeps this thread's stack for the next. */
-    join_thread(start_thread(idler, NULL));
+    join_thread(start_thread(idler, nullptr));
     set_limit(RLIMIT_AS, 256 << 20);
     for (size_t size = 64 << 20; size >= 4096; size /= 2)
-        while (mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
+        while (mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
             ;
     burn_cpu(0.2);
     if (!ON_MUSL)
-        join_thread(start_thread(worker, NULL));
+        join_thread(start_thread(worker, nullptr));
     return ok();
 }

@@ -12,7 +12,7 @@ int main(void)
     burn_cpu(0.2);
     set_limit(RLIMIT_FSIZE, 0);
     for (int i = 0; i < 3000; i++)
-        join_thread(start_thread(idler, NULL));
+        join_thread(start_thread(idler, nullptr));
     CHECK(in_child(child, 0) == 0);
     return ok();
 }

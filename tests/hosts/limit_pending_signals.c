@@ -5,7 +5,7 @@
 static void *worker(void *arg)
 {
     spin(0.05);
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
@@ -14,7 +14,7 @@ int main(void)
     burn_cpu(0.2);
     set_limit(RLIMIT_SIGPENDING, 0);
     spin(0.05);
-    join_thread(start_thread(worker, NULL));
+    join_thread(start_thread(worker, nullptr));
     check_each_caught(0);
     return ok();
 }

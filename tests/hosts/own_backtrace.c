@@ -24,7 +24,7 @@ int main(void)
 {
     Dl_info info;
     CHECK(dladdr(dlsym(RTLD_DEFAULT, "backtrace"), &info) && strstr(info.dli_fname, "libc.so"));
-    CHECK(dlsym(RTLD_DEFAULT, "_Unwind_Resume") == NULL);
+    CHECK(dlsym(RTLD_DEFAULT, "_Unwind_Resume") == nullptr);
     root = outermost();
     handle_all(handler, 0);
     for (double end = cpu_now() + 0.1; cpu_now() < end;)

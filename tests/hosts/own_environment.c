@@ -7,7 +7,7 @@ static int main_started;
 char *getenv(const char *name)
 {
     CHECK(main_started);
-    return NULL;
+    return nullptr;
 }
 
 static void child(int arg)

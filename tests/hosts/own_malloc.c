@@ -2,10 +2,10 @@
  * A profiler must not allocate while it has a thread interrupted. */
 #include "host.h"
 
-static _Alignas(4096) char arena[256 << 20];
+static alignas(4096) char arena[256 << 20];
 static size_t used;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static __thread volatile int inside, housekeeping;
+static thread_local volatile int inside, housekeeping;
 
 static void *take(size_t align, size_t size)
 {
@@ -71,6 +71,6 @@ static void *worker(void *arg)
 int main(void)
 {
     for (int i = 0; i < 3; i++)
-        CHECK(join_thread(start_thread(worker, NULL)) != NULL);
+        CHECK(join_thread(start_thread(worker, nullptr)) != nullptr);
     return ok();
 }

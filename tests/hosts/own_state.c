@@ -7,18 +7,18 @@
 
 static void *worker(void *arg)
 {
-    CHECK(errno == 0 && dlerror() == NULL);
-    return NULL;
+    CHECK(errno == 0 && dlerror() == nullptr);
+    return nullptr;
 }
 
 int main(void)
 {
-    worker(NULL);
-    CHECK(!fetestexcept(FE_ALL_EXCEPT) && !strcmp(setlocale(LC_ALL, NULL), "C"));
+    worker(nullptr);
+    CHECK(!fetestexcept(FE_ALL_EXCEPT) && !strcmp(setlocale(LC_ALL, nullptr), "C"));
     CHECK(fesetround(FE_UPWARD) == 0);
     errno = EDOM;
     burn_cpu(0.2);
     CHECK(errno == EDOM && fegetround() == FE_UPWARD);
-    join_thread(start_thread(worker, NULL));
+    join_thread(start_thread(worker, nullptr));
     return ok();
 }

@@ -25,7 +25,7 @@ static void *mark_until_cancelled(void *pauses)
         }
         pthread_testcancel();
     }
-    return NULL;
+    return nullptr;
 }
 
 static void mark_in_child(int number)
@@ -44,7 +44,8 @@ int main(void)
     pthread_attr_init(&small);
     CHECK(pthread_attr_setstacksize(&small, (size_t)sysconf(_SC_THREAD_STACK_MIN)) == 0);
     for (int i = 0; i < MARKERS; i++)
-        CHECK(pthread_create(&threads[i], &small, mark_until_cancelled, i ? threads : NULL) == 0);
+        CHECK(pthread_create(&threads[i], &small, mark_until_cancelled, i ? threads : nullptr) ==
+              0);
     for (int i = 0; i < FORKS; i++)
         CHECK(in_child(mark_in_child, i) == 0);
     for (int i = 0; i < MARKERS; i++) {

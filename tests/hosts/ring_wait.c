@@ -8,7 +8,7 @@ int main(void)
 #ifndef __x86_64__
     skip("only on x86-64 can the wait be repeated");
 #endif
-    struct io_uring_params parameters = {0};
+    struct io_uring_params parameters = {};
     long ring = syscall(SYS_io_uring_setup, 8, &parameters);
     if (ring < 0 || !(parameters.features & IORING_FEAT_EXT_ARG))
         skip("no io_uring");

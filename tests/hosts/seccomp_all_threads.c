@@ -12,13 +12,13 @@ static void *worker(void *arg)
     burn_cpu(0.07);
     for (finished++;;)
         multiply(1000);
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
 {
     for (int i = 0; i < THREADS; i++)
-        start_thread(worker, NULL);
+        start_thread(worker, nullptr);
     while (started < THREADS)
         usleep(1000);
     filter_install(BARE_FILTER(SECCOMP_RET_KILL_PROCESS), BY_SECCOMP_TSYNC);

@@ -15,6 +15,6 @@ int main(void)
     CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
     CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(rules), rules}) ==
           0);
-    join_thread(start_thread(burner, NULL));
+    join_thread(start_thread(burner, nullptr));
     return ok();
 }

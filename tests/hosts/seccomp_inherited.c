@@ -5,7 +5,7 @@
 static void confine(int action)
 {
     filter_install(DEBUG_FILTER(action), BY_PRCTL);
-    execl(SELF, "confined", "copy", NULL);
+    execl(SELF, "confined", "copy", nullptr);
     _exit(127);
 }
 
@@ -13,8 +13,8 @@ int main(int argc, char **argv)
 {
     if (argc > 1) {
         burn_cpu(0.05);
-        join_thread(start_thread(burner, NULL));
-        return !(waitpid(-1, NULL, __WALL | WNOHANG) == -1 && errno == ECHILD);
+        join_thread(start_thread(burner, nullptr));
+        return !(waitpid(-1, nullptr, __WALL | WNOHANG) == -1 && errno == ECHILD);
     }
     CHECK(in_child(confine, (int)SECCOMP_RET_KILL_PROCESS) == 0);
     CHECK(in_child(confine, SECCOMP_RET_TRAP) == 0);

@@ -10,14 +10,14 @@ static void child(int arg)
 static void *worker(void *arg)
 {
     burn_cpu(0.05);
-    return NULL;
+    return nullptr;
 }
 
 static void confine(int way)
 {
     warm_up();
     filter_install(DEBUG_FILTER(SECCOMP_RET_KILL_PROCESS), way);
-    join_thread(start_thread(worker, NULL));
+    join_thread(start_thread(worker, nullptr));
     exit(in_child(child, 0));
 }
 

@@ -16,7 +16,7 @@ static void confine(int by_flags)
     CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
     CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(rules), rules}) ==
           0);
-    execl(SELF, "confined", by_flags ? "idle" : "burn", NULL);
+    execl(SELF, "confined", by_flags ? "idle" : "burn", nullptr);
     _exit(127);
 }
 

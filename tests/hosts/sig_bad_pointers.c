@@ -6,8 +6,8 @@ int main(void)
 {
     char *good = guarded(4096), *bad = good - 4096;
     warm_up();
-    CHECK(syscall(SYS_rt_sigprocmask, ~0, good, NULL, 8) == -1 && errno == EINVAL);
-    CHECK(syscall(SYS_rt_sigprocmask, ~0, bad, NULL, 8) == -1 && errno == EFAULT);
+    CHECK(syscall(SYS_rt_sigprocmask, ~0, good, nullptr, 8) == -1 && errno == EINVAL);
+    CHECK(syscall(SYS_rt_sigprocmask, ~0, bad, nullptr, 8) == -1 && errno == EFAULT);
     burn_cpu(0.2);
     return ok();
 }

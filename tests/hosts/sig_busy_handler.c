@@ -12,7 +12,7 @@ static void handler(int sig)
 int main(void)
 {
     struct sigaction action = {.sa_handler = handler, .sa_mask = all_signals()};
-    CHECK(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0 && caught[SIGUSR1] == 1);
+    CHECK(sigaction(SIGUSR1, &action, nullptr) == 0 && raise(SIGUSR1) == 0 && caught[SIGUSR1] == 1);
     CHECK(same_signals(current_mask(), only(0)));
     return ok();
 }

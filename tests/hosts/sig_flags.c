@@ -19,7 +19,7 @@ static void check(int sig, int flags, sigset_t mask, sigset_t wanted, int wanted
 {
     struct sigaction action = {.sa_handler = raise_again, .sa_flags = flags, .sa_mask = mask};
     caught[sig] = deepest = 0;
-    CHECK_FOR(sig, sigaction(sig, &action, NULL) == 0 && raise(sig) == 0);
+    CHECK_FOR(sig, sigaction(sig, &action, nullptr) == 0 && raise(sig) == 0);
     CHECK_FOR(sig, caught[sig] == 2 && deepest == wanted_depth && same_signals(inside, wanted));
     CHECK_FOR(sig, same_signals(current_mask(), only(0)));
 }

@@ -26,7 +26,7 @@ int main(void)
     warm_up();
     check_all_run_within(0, here - SIZE, SIZE);
     check_all_run_within(SA_ONSTACK, here - SIZE, SIZE);
-    CHECK(sigaltstack(&(stack_t){.ss_sp = other, .ss_size = SIZE}, NULL) == 0);
+    CHECK(sigaltstack(&(stack_t){.ss_sp = other, .ss_size = SIZE}, nullptr) == 0);
     check_all_run_within(0, here - SIZE, SIZE);
     check_all_run_within(SA_ONSTACK, other, SIZE);
     burn_cpu(0.2);

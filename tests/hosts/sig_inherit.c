@@ -14,7 +14,7 @@ static void check_inherited(int all)
 
 static void start_children(char *state, char **envp)
 {
-    char *argv[] = {"child", state, NULL};
+    char *argv[] = {"child", state, nullptr};
     pid_t pid = fork();
     if (pid == 0)
         _exit(execve(SELF, argv, envp));
@@ -23,8 +23,8 @@ static void start_children(char *state, char **envp)
     if (pid == 0)
         _exit(execve(SELF, argv, envp));
     CHECK(wait_status(pid) == 0);
-    CHECK(posix_spawn(&pid, SELF, NULL, NULL, argv, envp) == 0 && wait_status(pid) == 0);
-    CHECK(posix_spawnp(&pid, SELF, NULL, NULL, argv, envp) == 0 && wait_status(pid) == 0);
+    CHECK(posix_spawn(&pid, SELF, nullptr, nullptr, argv, envp) == 0 && wait_status(pid) == 0);
+    CHECK(posix_spawnp(&pid, SELF, nullptr, nullptr, argv, envp) == 0 && wait_status(pid) == 0);
 }
 
 int main(int argc, char **argv)
@@ -40,7 +40,7 @@ int main(int argc, char **argv)
         set_mask(all ? all_signals() : only(0));
         CHECK(in_child(check_inherited, all) == 0);
         start_children(all ? "1" : "0", environ);
-        start_children(all ? "1" : "0", (char *[]){NULL});
+        start_children(all ? "1" : "0", (char *[]){nullptr});
     }
     burn_cpu(0.2);
     return ok();

@@ -21,9 +21,9 @@ static void *interrupt(void *reader)
         while (reading < round || !main_thread_sleeps(stat))
             usleep(20);
         CHECK(pthread_kill(*(pthread_t *)reader, SIGALRM) == 0);
-        CHECK(sem_timedwait(&returned, &(struct timespec){time(NULL) + 10, 0}) == 0);
+        CHECK(sem_timedwait(&returned, &(struct timespec){time(nullptr) + 10, 0}) == 0);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void)

@@ -60,15 +60,15 @@ int main(void)
     int ends[2];
     char byte;
     volatile int *round =
-        mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     main_thread = pthread_self();
     pid_t parent = getpid();
     CHECK(round != MAP_FAILED && pipe(ends) == 0);
-    CHECK(sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_signal}, NULL) == 0);
+    CHECK(sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_signal}, nullptr) == 0);
     pid_t child = fork();
     if (child == 0)
         wake_parent(parent, round);
-    start_thread(bystander, NULL);
+    start_thread(bystander, nullptr);
     burn_cpu(0.2);
     while (*round < ROUNDS) {
         ++*round;

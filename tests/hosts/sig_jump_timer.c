@@ -18,7 +18,7 @@ int main(void)
     handle(SIGALRM, escape, 0);
     sigsetjmp(top, 1);
     if (caught[SIGALRM] < 1000) {
-        CHECK(setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 100}}, NULL) == 0);
+        CHECK(setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 100}}, nullptr) == 0);
         spin(10);
     }
     CHECK(caught[SIGALRM] == 1000);

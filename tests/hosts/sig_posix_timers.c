@@ -17,7 +17,7 @@ int main(void)
             .sigev_notify = SIGEV_SIGNAL, .sigev_signo = sig, .sigev_value.sival_int = sig};
         handle_info(sig, handler, 0);
         CHECK(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
-        CHECK(timer_settime(timer, 0, &(struct itimerspec){.it_value = {0, 500000}}, NULL) == 0);
+        CHECK(timer_settime(timer, 0, &(struct itimerspec){.it_value = {0, 500000}}, nullptr) == 0);
         while (!caught[sig])
             CHECK_FOR(sig, cpu_now() < 10);
         CHECK(timer_delete(timer) == 0);

@@ -16,13 +16,13 @@ static void *receiver(void *arg)
     while (caught[SIGRTMIN] < SENT)
         CHECK(cpu_now() < 20);
     burn_cpu(0.06); /* for the kernel's part of that, which a ring in user mode does not see */
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
 {
     handle_info(SIGRTMIN, handler, 0);
-    pthread_t t = start_thread(receiver, NULL);
+    pthread_t t = start_thread(receiver, nullptr);
     for (int i = 0; i < SENT; i++) {
         while ((errno = pthread_sigqueue(t, SIGRTMIN, (union sigval){.sival_int = i})))
             CHECK(errno == EAGAIN);

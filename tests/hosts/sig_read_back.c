@@ -14,15 +14,15 @@ static void check_action(int sig)
     CHECK_FOR(sig, sigaction(sig, &mine, &old) == 0 && old.sa_handler == first.sa_handler);
     CHECK_FOR(sig, sigaction(sig, &first, &old) == 0 && old.sa_handler == count_signal);
     CHECK_FOR(sig, (old.sa_flags & flags) == SA_RESTART && same_signals(old.sa_mask, mine.sa_mask));
-    CHECK_FOR(sig, sigaction(sig, NULL, NULL) == 0);
+    CHECK_FOR(sig, sigaction(sig, nullptr, nullptr) == 0);
 }
 
 static void check_mask(int sig)
 {
     sigset_t one = only(sig), old;
     CHECK_FOR(sig, sigprocmask(SIG_BLOCK, &one, &old) == 0 && same_signals(old, only(0)));
-    CHECK_FOR(sig, sigprocmask(-1, &one, NULL) == -1 && errno == EINVAL);
-    CHECK_FOR(sig, pthread_sigmask(-1, &one, NULL) == EINVAL);
+    CHECK_FOR(sig, sigprocmask(-1, &one, nullptr) == -1 && errno == EINVAL);
+    CHECK_FOR(sig, pthread_sigmask(-1, &one, nullptr) == EINVAL);
     CHECK_FOR(sig, pthread_sigmask(SIG_UNBLOCK, &one, &old) == 0 && same_signals(old, only(sig)));
     CHECK_FOR(sig, same_signals(one, only(sig)) && same_signals(current_mask(), only(0)));
 }
@@ -37,7 +37,7 @@ int main(void)
     }
     int bad[] = {-1, 0, SIGKILL, SIGSTOP, NSIG, 1000};
     for (int i = 0; i < COUNT(bad); i++) {
-        CHECK(sigaction(bad[i], &(struct sigaction){.sa_handler = SIG_IGN}, NULL) == -1 &&
+        CHECK(sigaction(bad[i], &(struct sigaction){.sa_handler = SIG_IGN}, nullptr) == -1 &&
               errno == EINVAL);
         CHECK(signal(bad[i], count_signal) == SIG_ERR && errno == EINVAL);
     }

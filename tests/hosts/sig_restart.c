@@ -14,7 +14,7 @@ static void *interrupt(void *arg)
         pthread_kill(reader, sig);
     }
     CHECK(finished || write(ends[1], "x", 1) == 1);
-    return NULL;
+    return nullptr;
 }
 
 static ssize_t interrupted_read(int sig, int flags)

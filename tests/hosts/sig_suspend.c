@@ -14,9 +14,9 @@ static int wait_by(int way, sigset_t mask, int seconds)
     struct epoll_event event;
     switch (way) {
     case BY_PPOLL:
-        return ppoll(NULL, 0, &limit, &mask);
+        return ppoll(nullptr, 0, &limit, &mask);
     case BY_PSELECT:
-        return pselect(0, NULL, NULL, NULL, &limit, &mask);
+        return pselect(0, nullptr, nullptr, nullptr, &limit, &mask);
     case BY_EPOLL:
         return epoll_pwait(epoll, &event, 1, seconds * 1000, &mask);
     default:

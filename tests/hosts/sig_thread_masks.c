@@ -4,7 +4,7 @@
 #include <semaphore.h>
 
 static sem_t ready, handled;
-static __thread volatile int is_taker;
+static thread_local volatile int is_taker;
 
 static void handler(int sig)
 {
@@ -15,7 +15,7 @@ static void handler(int sig)
 static void *has_mask(void *mask)
 {
     CHECK(same_signals(current_mask(), *(sigset_t *)mask));
-    return NULL;
+    return nullptr;
 }
 
 static void *taker(void *arg)
@@ -25,7 +25,7 @@ static void *taker(void *arg)
     sem_post(&ready);
     for (;;)
         pause();
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
@@ -49,7 +49,7 @@ int main(void)
     handle_all(handler, 0);
     sem_init(&ready, 0, 0);
     sem_init(&handled, 0, 0);
-    start_thread(taker, NULL);
+    start_thread(taker, nullptr);
     CHECK(sem_wait(&ready) == 0);
     EACH_SIGNAL (sig)
         CHECK_FOR(sig, kill(getpid(), sig) == 0 && sem_wait(&handled) == 0);

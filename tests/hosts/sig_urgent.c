@@ -11,7 +11,7 @@ int main(void)
     if (bind(server, (void *)&address, size) || listen(server, 1) ||
         getsockname(server, (void *)&address, &size) || connect(client, (void *)&address, size))
         skip("no loopback network");
-    int peer = accept(server, NULL, NULL);
+    int peer = accept(server, nullptr, nullptr);
     CHECK(fcntl(peer, F_SETOWN, getpid()) == 0);
     handle(SIGURG, count_signal, SA_RESTART);
     for (int i = 1; i <= 10; i++) {

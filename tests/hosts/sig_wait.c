@@ -5,7 +5,7 @@
 int main(void)
 {
     sigset_t all = all_signals();
-    struct timespec zero = {0};
+    struct timespec zero = {};
     siginfo_t info;
     int got;
     set_mask(all);

@@ -14,14 +14,14 @@ static void *waiter(void *arg)
         CHECK_FOR(sig, info.si_code == SI_USER && info.si_pid == getpid());
         sem_post(&taken);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
 {
     set_mask(all_signals());
     sem_init(&taken, 0, 0);
-    pthread_t busy = start_thread(burner, NULL), waiting = start_thread(waiter, NULL);
+    pthread_t busy = start_thread(burner, nullptr), waiting = start_thread(waiter, nullptr);
     EACH_SIGNAL (sig) {
         spin(0.001);
         CHECK_FOR(sig, kill(getpid(), sig) == 0 && sem_wait(&taken) == 0);

@@ -33,13 +33,14 @@ static inline void count_signal(int sig)
 
 static inline void handle(int sig, void (*handler)(int), int flags)
 {
-    CHECK(sigaction(sig, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL) == 0);
+    CHECK(sigaction(sig, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, nullptr) ==
+          0);
 }
 
 static inline void handle_info(int sig, void (*handler)(int, siginfo_t *, void *), int flags)
 {
     struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | flags};
-    CHECK(sigaction(sig, &action, NULL) == 0);
+    CHECK(sigaction(sig, &action, nullptr) == 0);
 }
 
 static inline void handle_all(void (*handler)(int), int flags)
@@ -57,7 +58,7 @@ static inline void check_each_caught(int times)
 static inline struct sigaction action_of(int sig)
 {
     struct sigaction action;
-    CHECK(sigaction(sig, NULL, &action) == 0);
+    CHECK(sigaction(sig, nullptr, &action) == 0);
     return action;
 }
 
@@ -87,13 +88,13 @@ static inline sigset_t all_but(int sig)
 
 static inline void set_mask(sigset_t set)
 {
-    CHECK(pthread_sigmask(SIG_SETMASK, &set, NULL) == 0);
+    CHECK(pthread_sigmask(SIG_SETMASK, &set, nullptr) == 0);
 }
 
 static inline sigset_t current_mask(void)
 {
     sigset_t set = only(0);
-    CHECK(pthread_sigmask(SIG_BLOCK, NULL, &set) == 0);
+    CHECK(pthread_sigmask(SIG_BLOCK, nullptr, &set) == 0);
     return set;
 }
 

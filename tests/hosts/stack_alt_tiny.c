@@ -6,7 +6,7 @@ int main(void)
 {
     warm_up();
     stack_t tiny = {.ss_sp = guarded(64 << 10), .ss_size = 2048};
-    while (sigaltstack(&tiny, NULL) != 0) {
+    while (sigaltstack(&tiny, nullptr) != 0) {
         CHECK(errno == ENOMEM && tiny.ss_size < 32 << 10);
         tiny.ss_size += 1024;
     }

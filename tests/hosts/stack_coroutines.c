@@ -28,12 +28,12 @@ static void *schedule(void *arg)
         create(i);
     for (int i = 0; i < COROUTINES * TURNS; i++)
         CHECK(swapcontext(&scheduler, &contexts[i % COROUTINES]) == 0);
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
 {
-    schedule(NULL);
-    join_thread(start_thread(schedule, NULL));
+    schedule(nullptr);
+    join_thread(start_thread(schedule, nullptr));
     return ok();
 }

@@ -9,7 +9,7 @@ static volatile int endless = 1;
 static void recover(int sig)
 {
     stack_t now;
-    CHECK(sigaltstack(NULL, &now) == 0 && now.ss_flags == SS_ONSTACK);
+    CHECK(sigaltstack(nullptr, &now) == 0 && now.ss_flags == SS_ONSTACK);
     siglongjmp(top, 1);
 }
 
@@ -29,11 +29,11 @@ static void overflow(void)
 
 static void *worker(void *arg)
 {
-    CHECK(sigaltstack(&(stack_t){.ss_sp = guarded(64 << 10), .ss_size = 64 << 10}, NULL) == 0);
+    CHECK(sigaltstack(&(stack_t){.ss_sp = guarded(64 << 10), .ss_size = 64 << 10}, nullptr) == 0);
     for (int i = 0; i < 20; i++)
         overflow();
     burn_cpu(0.1);
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
@@ -42,9 +42,9 @@ int main(void)
     pthread_attr_t attr;
     set_limit(RLIMIT_STACK, 256 << 10);
     handle(SIGSEGV, recover, SA_ONSTACK);
-    worker(NULL);
+    worker(nullptr);
     CHECK(pthread_attr_init(&attr) == 0 && pthread_attr_setstacksize(&attr, 256 << 10) == 0);
-    CHECK(pthread_create(&t, &attr, worker, NULL) == 0);
+    CHECK(pthread_create(&t, &attr, worker, nullptr) == 0);
     join_thread(t);
     return ok();
 }

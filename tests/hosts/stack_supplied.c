@@ -5,7 +5,7 @@
 static void *worker(void *arg)
 {
     burn_cpu(0.05);
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
@@ -15,7 +15,7 @@ int main(void)
         pthread_attr_t attr;
         char *stack = guarded(size);
         CHECK(pthread_attr_init(&attr) == 0 && pthread_attr_setstack(&attr, stack, size) == 0);
-        CHECK(pthread_create(&t, &attr, worker, NULL) == 0);
+        CHECK(pthread_create(&t, &attr, worker, nullptr) == 0);
         join_thread(t);
         CHECK(mprotect(stack, size, PROT_NONE) == 0);
     }

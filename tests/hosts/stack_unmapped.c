@@ -43,7 +43,7 @@ static void use_thread(char *stack)
     pthread_attr_t attributes;
     CHECK(pthread_attr_init(&attributes) == 0 &&
           pthread_attr_setstack(&attributes, stack, SIZE) == 0);
-    CHECK(pthread_create(&thread, &attributes, sleep_in_thread, NULL) == 0);
+    CHECK(pthread_create(&thread, &attributes, sleep_in_thread, nullptr) == 0);
     join_thread(thread);
 }
 

@@ -21,8 +21,8 @@ __asm__(".pushsection .text\n"
 int main(void)
 {
     char *here = __builtin_frame_address(0);
-    void *frames[] = {
-        NULL, (void *)-64L, guarded(4096) - 4096, here + (64 << 20), here - (4 << 20), here + 1};
+    void *frames[] = {nullptr,           (void *)-64L,     guarded(4096) - 4096,
+                      here + (64 << 20), here - (4 << 20), here + 1};
     warm_up();
     for (int i = 0; i < COUNT(frames); i++)
         for (double end = cpu_now() + 0.02; cpu_now() < end;)

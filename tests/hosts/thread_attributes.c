@@ -26,8 +26,8 @@ int main(void)
     pthread_attr_t attr;
     CHECK(pthread_attr_init(&attr) == 0 && pthread_attr_setstacksize(&attr, 1UL << 60) == 0);
     for (int i = 0; i < 100; i++)
-        CHECK(pthread_create(&t, &attr, idler, NULL) == EAGAIN);
+        CHECK(pthread_create(&t, &attr, idler, nullptr) == EAGAIN);
     CHECK(pthread_attr_setstacksize(&attr, STACK) == 0);
-    CHECK(pthread_create(&t, &attr, worker, "done") == 0 && join_thread(t) != NULL);
+    CHECK(pthread_create(&t, &attr, worker, "done") == 0 && join_thread(t) != nullptr);
     return ok();
 }

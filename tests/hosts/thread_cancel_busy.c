@@ -13,13 +13,13 @@ static void cleanup(void *arg)
 
 static void *anywhere(void *arg)
 {
-    pthread_cleanup_push(cleanup, NULL);
+    pthread_cleanup_push(cleanup, nullptr);
     sem_post(&started);
-    pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+    pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, nullptr);
     for (;;)
         multiply(1000);
     pthread_cleanup_pop(0);
-    return NULL;
+    return nullptr;
 }
 
 static void *deferred(void *arg)
@@ -28,19 +28,19 @@ static void *deferred(void *arg)
     burn_cpu(0.2);
     finished = 1;
     pthread_testcancel();
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
 {
     sem_init(&started, 0, 0);
     for (int i = 0; i < 30; i++) {
-        pthread_t t = start_thread(anywhere, NULL);
+        pthread_t t = start_thread(anywhere, nullptr);
         CHECK(sem_wait(&started) == 0);
         usleep(i * 400);
         CHECK(pthread_cancel(t) == 0 && join_thread(t) == PTHREAD_CANCELED);
     }
     CHECK(cleaned == 30);
-    CHECK(join_thread(start_thread(deferred, NULL)) == PTHREAD_CANCELED && finished);
+    CHECK(join_thread(start_thread(deferred, nullptr)) == PTHREAD_CANCELED && finished);
     return ok();
 }

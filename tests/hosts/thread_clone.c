@@ -15,7 +15,7 @@ int main(void)
 {
     warm_up();
     pid_t pid =
-        clone(task, guarded(256 << 10) + (256 << 10), CLONE_VM | CLONE_FILES | SIGCHLD, NULL);
+        clone(task, guarded(256 << 10) + (256 << 10), CLONE_VM | CLONE_FILES | SIGCHLD, nullptr);
     CHECK(wait_status(pid) == 7 && same_signals(current_mask(), only(0)));
     EACH_SIGNAL (sig)
         CHECK_FOR(sig, sig < SIGILL || action_of(sig).sa_handler == SIG_DFL);

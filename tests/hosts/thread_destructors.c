@@ -12,12 +12,12 @@ static void destroy(void *value)
 static void *worker(void *arg)
 {
     CHECK(pthread_setspecific(key, &key) == 0);
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
 {
     CHECK(pthread_key_create(&key, destroy) == 0);
-    join_thread(start_thread(worker, NULL));
+    join_thread(start_thread(worker, nullptr));
     return ok();
 }

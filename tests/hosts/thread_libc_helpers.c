@@ -26,7 +26,7 @@ int main(void)
     CHECK(request.aio_sigevent.sigev_notify_function == callback);
 
     snprintf(name, sizeof name, "/pmushim-host-%d", getpid());
-    mqd_t queue = mq_open(name, O_RDWR | O_CREAT | O_EXCL, 0600, NULL);
+    mqd_t queue = mq_open(name, O_RDWR | O_CREAT | O_EXCL, 0600, nullptr);
     if (queue < 0)
         skip("no message queues");
     CHECK(mq_unlink(name) == 0 && mq_notify(queue, &event) == 0);

@@ -6,12 +6,12 @@ static void *vanish(void *arg)
 {
     burn_cpu(0.02);
     syscall(SYS_exit, 0);
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
 {
     for (int i = 0; i < 15; i++)
-        join_thread(start_thread(vanish, NULL));
+        join_thread(start_thread(vanish, nullptr));
     return ok();
 }

@@ -12,7 +12,7 @@ int main(void)
     for (double end = cpu_now() + 0.2; cpu_now() < end;) {
         CHECK(read(zero, buffer, sizeof buffer) == sizeof buffer);
         CHECK(getrandom(buffer, 64 << 10, 0) == 64 << 10);
-        CHECK(ppoll(NULL, 0, &(struct timespec){0, 10000}, NULL) == 0);
+        CHECK(ppoll(nullptr, 0, &(struct timespec){0, 10000}, nullptr) == 0);
     }
     burn_cpu(0.2);
     return ok();

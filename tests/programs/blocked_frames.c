@@ -11,7 +11,7 @@ static const struct timespec length = {.tv_nsec = 40000000};
 /* syscall() saves no register, so nothing below its caller has the frame pointer. */
 #define SLEEP()                                                                                    \
     do {                                                                                           \
-        syscall(SYS_nanosleep, &length, NULL);                                                     \
+        syscall(SYS_nanosleep, &length, nullptr);                                                  \
         NO_TAIL_CALL();                                                                            \
     } while (0)
 
@@ -71,9 +71,9 @@ KEEP_FRAME void in_coroutine(void)
 KEEP_FRAME void on_other_stacks(void)
 {
     enum { SIZE = 1 << 16 };
-    CHECK(sigaltstack(&(stack_t){.ss_sp = guarded(SIZE), .ss_size = SIZE}, NULL) == 0);
+    CHECK(sigaltstack(&(stack_t){.ss_sp = guarded(SIZE), .ss_size = SIZE}, nullptr) == 0);
     CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = in_handler, .sa_flags = SA_ONSTACK},
-                    NULL) == 0);
+                    nullptr) == 0);
     CHECK(raise(SIGUSR1) == 0);
 #if !ON_MUSL
     ucontext_t here, there;

@@ -15,7 +15,7 @@ static KEEP_FRAME void medium(void)
 static void *call(void *function)
 {
     ((void (*)(void))function)();
-    return NULL;
+    return nullptr;
 }
 
 /* 0.6 s in each of tiny and medium. */
@@ -47,8 +47,8 @@ static void concurrent_forks(char **argv)
 {
     size_t size = 32 << 20; /* so that the forks are slow enough to overlap */
     memset(guarded(size), 1, size);
-    pthread_t others[] = {start_thread(forker, NULL), start_thread(forker, NULL)};
-    forker(NULL);
+    pthread_t others[] = {start_thread(forker, nullptr), start_thread(forker, nullptr)};
+    forker(nullptr);
     for (int i = 0; i < COUNT(others); i++)
         join_thread(others[i]);
 }
@@ -61,12 +61,12 @@ static void jailed_child(char **argv)
 static void exec_twice(char **argv)
 {
     burn_cpu(0.3);
-    execl(SELF, argv[0], "exec-once", NULL);
+    execl(SELF, argv[0], "exec-once", nullptr);
 }
 
 static void exec_once(char **argv)
 {
-    execl(SELF, argv[0], "nothing", NULL);
+    execl(SELF, argv[0], "nothing", nullptr);
 }
 
 static void become_daemon(char **argv)

@@ -6,8 +6,8 @@
 
 static void *work(void *seconds)
 {
-    burn_cpu(strtod(seconds, NULL));
-    return NULL;
+    burn_cpu(strtod(seconds, nullptr));
+    return nullptr;
 }
 
 int main(int argc, char **argv)
@@ -15,8 +15,8 @@ int main(int argc, char **argv)
     CHECK(argc > 1);
     if (argc > 2) {
         pthread_t t;
-        __typeof__(&pthread_create) create = dlsym(dlopen("libc.so.6", RTLD_NOW), "pthread_create");
-        CHECK(create && create(&t, NULL, work, argv[1]) == 0);
+        typeof(&pthread_create) create = dlsym(dlopen("libc.so.6", RTLD_NOW), "pthread_create");
+        CHECK(create && create(&t, nullptr, work, argv[1]) == 0);
         join_thread(t);
     } else {
         work(argv[1]);

@@ -3,7 +3,6 @@
  * it made, and the nanoseconds of CPU time that the process used. */
 #include "tests/hosts/host.h"
 #include <stdatomic.h>
-#include <stdbool.h>
 
 static atomic_bool stop;
 
@@ -20,14 +19,14 @@ static void *work(void *is_short)
         spin(0.006);
     while (!is_short && !stop)
         multiply(50000);
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char **argv)
 {
     CHECK(argc > 1);
-    double end = seconds(CLOCK_MONOTONIC) + strtod(argv[1], NULL);
-    pthread_t lasting[] = {start_thread(work, NULL), start_thread(work, NULL)};
+    double end = seconds(CLOCK_MONOTONIC) + strtod(argv[1], nullptr);
+    pthread_t lasting[] = {start_thread(work, nullptr), start_thread(work, nullptr)};
     long made = 2;
     for (; seconds(CLOCK_MONOTONIC) < end; made++)
         join_thread(start_thread(work, &made));

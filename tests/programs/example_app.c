@@ -20,10 +20,10 @@ static void *work(void *unused)
 int main(int argc, char **argv)
 {
     if (argc > 1)
-        seconds = strtod(argv[1], NULL);
+        seconds = strtod(argv[1], nullptr);
     pmushim_begin("sweep");
     do_second();
     pmushim_end("sweep");
-    join_thread(start_thread(work, NULL));
+    join_thread(start_thread(work, nullptr));
     return 0;
 }

@@ -7,14 +7,14 @@
 static atomic_long touched;
 static atomic_int stop;
 
-static __attribute__((noinline)) void touch(volatile char *page)
+[[gnu::noinline]] static void touch(volatile char *page)
 {
     *page = 1;
 }
 
 static void *work(void *arg)
 {
-    char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *page = mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(page != MAP_FAILED);
     for (; !stop; usleep(100)) {
         touch(page);
@@ -27,8 +27,8 @@ static void *work(void *arg)
 int main(int argc, char **argv)
 {
     CHECK(argc > 1);
-    pthread_t threads[] = {start_thread(work, NULL), start_thread(work, NULL)};
-    sleep((unsigned)strtoul(argv[1], NULL, 10));
+    pthread_t threads[] = {start_thread(work, nullptr), start_thread(work, nullptr)};
+    sleep((unsigned)strtoul(argv[1], nullptr, 10));
     stop = 1;
     join_thread(threads[0]);
     join_thread(threads[1]);

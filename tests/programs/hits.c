@@ -8,7 +8,7 @@
 
 #define WATCHED ((volatile long *)0x10000000)
 
-__attribute__((noinline, used)) void marked(void)
+[[gnu::noinline, gnu::used]] void marked(void)
 {
     *WATCHED = syscall(SYS_getpgid, 0);
 }
@@ -18,7 +18,7 @@ static void *work(void *unused)
     prctl(PR_SET_NAME, "worker");
     for (int i = 0; i < 200; i++)
         marked();
-    return NULL;
+    return nullptr;
 }
 
 int main(void)
@@ -35,6 +35,6 @@ int main(void)
         marked();
     for (int i = 0; i < 20; i++)
         usleep(1000);
-    join_thread(start_thread(work, NULL));
+    join_thread(start_thread(work, nullptr));
     return 0;
 }

@@ -15,7 +15,7 @@ static KEEP_FRAME void format_and_sort(void)
         CHECK(asprintf(&items[i], "%x %g %s", i * 2654435761U, i / 7.0, "word") > 0);
     qsort(items, ITEMS, sizeof *items, compare);
     for (int i = 0; i < ITEMS; i++) {
-        CHECK(strtod(strchr(items[i], ' '), NULL) >= 0);
+        CHECK(strtod(strchr(items[i], ' '), nullptr) >= 0);
         free(items[i]);
     }
 }
@@ -29,8 +29,8 @@ static KEEP_FRAME void *work(void *arg)
 
 int main(void)
 {
-    pthread_t other = start_thread(work, NULL);
-    work(NULL);
+    pthread_t other = start_thread(work, nullptr);
+    work(nullptr);
     join_thread(other);
     return 0;
 }

@@ -63,7 +63,7 @@ static void *run(void *arg)
     int size = snprintf(line, sizeof line, "%s %.0f %ld %ld\n", job->name, cpu_now() * 1e9,
                         usage.ru_minflt + usage.ru_majflt, usage.ru_nvcsw + usage.ru_nivcsw);
     CHECK(write(STDOUT_FILENO, line, (size_t)size) == size);
-    return NULL;
+    return nullptr;
 }
 
 int main(void)

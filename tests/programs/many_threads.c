@@ -21,7 +21,7 @@ static void *worker(void *wait)
         pthread_barrier_wait(&gate);
     while (wait && !joins)
         pause();
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char **argv)
@@ -29,20 +29,20 @@ int main(int argc, char **argv)
     CHECK(argc > 2);
     int live = strcmp(argv[1], "short") != 0;
     joins = strcmp(argv[1], "live") == 0;
-    int count = (int)strtol(argv[2], NULL, 10);
-    seconds = argc > 3 ? strtod(argv[3], NULL) : 0;
+    int count = (int)strtol(argv[2], nullptr, 10);
+    seconds = argc > 3 ? strtod(argv[3], nullptr) : 0;
     pthread_t *threads = calloc((size_t)count, sizeof *threads), t;
     pthread_attr_t attr;
     CHECK(threads && !pthread_attr_init(&attr) && !pthread_attr_setstacksize(&attr, 128 << 10));
-    pthread_barrier_init(&gate, NULL, (unsigned)count + 1);
+    pthread_barrier_init(&gate, nullptr, (unsigned)count + 1);
     for (int i = 0; i < count; i++) {
-        CHECK((errno = pthread_create(&t, &attr, worker, live ? &gate : NULL)) == 0);
+        CHECK((errno = pthread_create(&t, &attr, worker, live ? &gate : nullptr)) == 0);
         if (live)
             threads[i] = t;
         else
             join_thread(t);
     }
-    join_thread(start_thread(burner, NULL));
+    join_thread(start_thread(burner, nullptr));
     if (live)
         pthread_barrier_wait(&gate);
     for (int i = 0; joins && i < count; i++)
@@ -54,6 +54,6 @@ int main(int argc, char **argv)
     CHECK(read(open("/proc/self/status", O_RDONLY), status, sizeof status - 1) > 0);
     const char *peak = strstr(status, "VmHWM:");
     CHECK(peak);
-    printf("%ld\n", strtol(peak + strlen("VmHWM:"), NULL, 10));
+    printf("%ld\n", strtol(peak + strlen("VmHWM:"), nullptr, 10));
     return 0;
 }

@@ -32,7 +32,7 @@ static void *take_name(void *name)
     sem_post(&named);
     for (;;)
         pause();
-    return NULL;
+    return nullptr;
 }
 
 int main(void)

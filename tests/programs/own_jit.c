@@ -4,7 +4,6 @@
  *   pad LINES   adds other lines to the map            remap         empties the map
  *   fork        goes on in a child, and waits          kill          ends by SIGKILL
  *   pause       waits for a line on stdin              flush         writes out the jitdump */
-#include <stdbool.h>
 #include <sys/mman.h>
 
 #include "tests/hosts/host.h"
@@ -30,7 +29,7 @@ static void add_line(const char *mode, const void *start, const char *name)
 {
     char path[32];
     snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
-    CHECK((map = fopen(path, mode)) != NULL);
+    CHECK((map = fopen(path, mode)) != nullptr);
     if (name)
         fprintf(map, "%lx %zx %s\n", (unsigned long)start, sizeof function, name);
 }
@@ -42,8 +41,8 @@ static void add_record(unsigned id, const unsigned long *fields, size_t size, co
         char path[32];
         unsigned header[10] = {0x4a695444, 1, sizeof header};
         snprintf(path, sizeof path, "jit-%d.dump", getpid());
-        CHECK((dump = fopen(path, "w+")) != NULL);
-        CHECK(mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) != MAP_FAILED);
+        CHECK((dump = fopen(path, "w+")) != nullptr);
+        CHECK(mmap(nullptr, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) != MAP_FAILED);
         fwrite(header, sizeof header, 1, dump);
     }
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -65,16 +64,16 @@ static bool is(char **word, const char *command)
 
 static void write_map(char **word)
 {
-    add_line(is(word, "remap") ? "w" : "a", code, is(word, "map") ? word[1] : NULL);
-    for (long i = is(word, "pad") ? strtol(word[1], NULL, 10) : 0; i > 0; i--)
+    add_line(is(word, "remap") ? "w" : "a", code, is(word, "map") ? word[1] : nullptr);
+    for (long i = is(word, "pad") ? strtol(word[1], nullptr, 10) : 0; i > 0; i--)
         fprintf(map, "%lx 40 other_function_%ld\n", (1L << 44) + i * 64, i);
     fclose(map);
 }
 
 int main(int argc, char **argv)
 {
-    put_code(
-        mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    put_code(mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
+                  -1, 0));
     dprintf(STDOUT_FILENO, "%d\n", getpid());
     for (char **word = argv + 1; *word; word++) {
         unsigned long at = (unsigned long)code;
@@ -84,11 +83,11 @@ int main(int argc, char **argv)
             add_record(0, (unsigned long[]){at, at, sizeof function, 0}, 32, word[1]);
         } else if (is(word, "move")) {
             put_code(code + 64);
-            add_record(1, (unsigned long[]){at + 64, at, at + 64, sizeof function, 0}, 40, NULL);
+            add_record(1, (unsigned long[]){at + 64, at, at + 64, sizeof function, 0}, 40, nullptr);
         } else if (is(word, "run")) {
-            ((void (*)(void *, double))code)(burn_cpu, strtod(word[1], NULL));
+            ((void (*)(void *, double))code)(burn_cpu, strtod(word[1], nullptr));
         } else if (is(word, "fork") && fork()) {
-            return wait(NULL) < 0;
+            return wait(nullptr) < 0;
         } else if (is(word, "flush")) {
             fflush(dump);
         } else if (is(word, "kill")) {

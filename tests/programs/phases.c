@@ -13,7 +13,7 @@ static double cpu_seconds(void)
 }
 
 #define PHASE(name, step)                                                                          \
-    static __attribute__((noinline)) void name(double end)                                         \
+    [[gnu::noinline]] static void name(double end)                                                 \
     {                                                                                              \
         while (cpu_seconds() < end)                                                                \
             for (volatile int i = 0; i < 50000; i += (step))                                       \
@@ -29,7 +29,7 @@ int main(void)
     char line[64];
     while (fgets(line, sizeof line, stdin)) {
         double start = cpu_seconds();
-        double end = start + strtod(line + strcspn(line, " "), NULL);
+        double end = start + strtod(line + strcspn(line, " "), nullptr);
         if (line[0] == 'f')
             first(end);
         else if (line[0] == 's')

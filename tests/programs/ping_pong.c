@@ -19,13 +19,13 @@ static void *answer(void *arg)
     return arg;
 }
 
-static __attribute__((noinline)) void rally(double end)
+[[gnu::noinline]] static void rally(double end)
 {
     for (char byte = 0; cpu_us() < end;)
         CHECK(write(there[1], &byte, 1) == 1 && read(back[0], &byte, 1) == 1);
 }
 
-static __attribute__((noinline)) void compute(double end)
+[[gnu::noinline]] static void compute(double end)
 {
     while (cpu_us() < end)
         for (volatile int i = 0; i < 50000; i++)
@@ -39,8 +39,8 @@ int main(int argc, char **argv)
     CPU_SET(sched_getcpu(), &here);
     CHECK(argc > 1 && sched_setaffinity(0, sizeof here, &here) == 0);
     CHECK(pipe(there) == 0 && pipe(back) == 0);
-    pthread_t other = start_thread(answer, NULL);
-    double length = strtod(argv[1], NULL) * 1e6, start = cpu_us();
+    pthread_t other = start_thread(answer, nullptr);
+    double length = strtod(argv[1], nullptr) * 1e6, start = cpu_us();
     rally(start + length);
     double middle = cpu_us();
     compute(middle + length);

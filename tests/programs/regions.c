@@ -28,7 +28,7 @@ static void touch(long pages)
 {
     size_t page = (size_t)getpagesize(), size = page * (size_t)pages;
     volatile char *memory =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(memory != MAP_FAILED);
     madvise((void *)memory, size, MADV_NOHUGEPAGE);
     for (size_t at = 0; at < size; at += page)
@@ -89,7 +89,7 @@ static void *work(void *index)
     touch_in("work", (long)index, PAGES);
     if ((long)index == 2)
         pmushim_begin("forgotten");
-    return NULL;
+    return nullptr;
 }
 
 /* One after another, so that each has the memory of the last. */
@@ -121,9 +121,9 @@ static void unbalanced(void)
     pmushim_begin("inner");
     pmushim_end("misspelt");
     pmushim_end("outer");
-    pmushim_end(NULL);
-    pmushim_begin(NULL);
-    pmushim_end(NULL);
+    pmushim_end(nullptr);
+    pmushim_begin(nullptr);
+    pmushim_end(nullptr);
     touch_in("after", 1, PAGES);
 }
 
@@ -193,8 +193,8 @@ static void *wait_inside(void *unused)
 
 static void exit_inside(void)
 {
-    pthread_barrier_init(&barrier, NULL, 2);
-    start_thread(wait_inside, NULL);
+    pthread_barrier_init(&barrier, nullptr, 2);
+    start_thread(wait_inside, nullptr);
     pthread_barrier_wait(&barrier);
     pmushim_begin("leaving");
     touch(2000);
@@ -247,15 +247,15 @@ static void on_alarm(int signal)
 /* Signals land inside the calls, and some handlers jump out of them. */
 static void interrupted(void)
 {
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, nullptr);
     pmushim_begin("outer");
     if (!sigsetjmp(escape, 1))
-        setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+        setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, nullptr);
     while (handled < 200) {
         pmushim_begin("hot");
         pmushim_end("hot");
     }
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, nullptr);
     pmushim_end("outer");
     touch_in("after", 1, PAGES);
     tell("handled", (double)handled);
@@ -270,7 +270,7 @@ static int find_counter(void)
     for (struct dirent *entry; fd < 0 && (entry = readdir(dir));)
         if (readlinkat(dirfd(dir), entry->d_name, link, sizeof link - 1) > 0 &&
             strstr(link, "perf_event"))
-            fd = (int)strtol(entry->d_name, NULL, 10);
+            fd = (int)strtol(entry->d_name, nullptr, 10);
     closedir(dir);
     return fd;
 }
@@ -321,7 +321,7 @@ int main(int argc, char **argv)
                  CASE(interrupted), CASE(asleep),  CASE(displaced), CASE(confined)};
 
     CHECK(argc > 1);
-    number = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+    number = argc > 2 ? strtol(argv[2], nullptr, 10) : 0;
     for (int i = 0; i < COUNT(cases); i++) {
         if (strcmp(argv[1], cases[i].name) == 0) {
             cases[i].run();

@@ -29,7 +29,7 @@ static void *stay_idle(void *count)
     long before = switches();
     pthread_barrier_wait(&gate);
     *(long *)count = switches() - before;
-    return NULL;
+    return nullptr;
 }
 
 static void idle(int count)
@@ -37,7 +37,8 @@ static void idle(int count)
     static pthread_t threads[1000];
     static long woken[COUNT(threads)];
     long most = 0;
-    CHECK(count <= COUNT(threads) && pthread_barrier_init(&gate, NULL, (unsigned)count + 1) == 0);
+    CHECK(count <= COUNT(threads) &&
+          pthread_barrier_init(&gate, nullptr, (unsigned)count + 1) == 0);
     for (int i = 0; i < count; i++)
         threads[i] = start_thread(stay_idle, &woken[i]);
     sleep(1);
@@ -52,16 +53,16 @@ static void idle(int count)
 int main(int argc, char **argv)
 {
     CHECK(argc == 3);
-    int number = (int)strtol(argv[2], NULL, 10);
+    int number = (int)strtol(argv[2], nullptr, 10);
     if (strcmp(argv[1], "idle") == 0) {
         idle(number);
     } else if (strcmp(argv[1], "short") == 0) {
         for (int i = 0; i < number; i++)
-            join_thread(start_thread(napper, NULL));
+            join_thread(start_thread(napper, nullptr));
     } else {
-        length = (useconds_t)(strtod(argv[2], NULL) * 1e6);
-        CHECK(setuid((uid_t)strtol(argv[1], NULL, 10)) == 0);
-        pthread_t late = start_thread(napper, NULL);
+        length = (useconds_t)(strtod(argv[2], nullptr) * 1e6);
+        CHECK(setuid((uid_t)strtol(argv[1], nullptr, 10)) == 0);
+        pthread_t late = start_thread(napper, nullptr);
         nap();
         join_thread(late);
     }

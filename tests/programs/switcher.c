@@ -45,7 +45,7 @@ static void rally(void)
     CPU_ZERO(&here);
     CPU_SET(sched_getcpu(), &here);
     CHECK(sched_setaffinity(0, sizeof here, &here) == 0 && pipe(there) == 0 && pipe(back) == 0);
-    pthread_t other = start_thread(answer, NULL);
+    pthread_t other = start_thread(answer, nullptr);
     char byte = 0;
     for (int turn = 0; turn < TURNS; turn++) {
         piece(PIECE);
@@ -62,7 +62,7 @@ static KEEP_FRAME void in_step(void)
     for (int step = 0; step < STEPS; step++) {
         long next = (now() / STEP_NS + 1) * STEP_NS + STEP_NS / 4;
         struct timespec time = {next / 1000000000, next % 1000000000};
-        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL);
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, nullptr);
         piece(6L * PIECE);
     }
 }

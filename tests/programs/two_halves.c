@@ -26,8 +26,8 @@ static KEEP_FRAME void *awkward(void *arg)
 int main(int argc, char **argv)
 {
     CHECK(argc == 3);
-    do_first(strtod(argv[1], NULL));
-    do_second(strtod(argv[2], NULL));
-    join_thread(start_thread(awkward, NULL));
+    do_first(strtod(argv[1], nullptr));
+    do_second(strtod(argv[2], nullptr));
+    join_thread(start_thread(awkward, nullptr));
     return 0;
 }

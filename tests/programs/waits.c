@@ -72,12 +72,12 @@ int main(int argc, char **argv)
 {
     char byte;
     double run = 0, delay = 0;
-    scale = argc > 1 ? strtod(argv[1], NULL) : 1;
-    for (long idle = argc > 2 ? strtol(argv[2], NULL, 10) : 0; idle; idle--)
-        start_thread(stay_idle, NULL);
+    scale = argc > 1 ? strtod(argv[1], nullptr) : 1;
+    for (long idle = argc > 2 ? strtol(argv[2], nullptr, 10) : 0; idle; idle--)
+        start_thread(stay_idle, nullptr);
     CHECK(argc < 3 || usleep(300000) == 0);
     CHECK(pipe(ends) == 0 && pipe(orders) == 0);
-    pthread_t other = start_thread(other_side, NULL);
+    pthread_t other = start_thread(other_side, nullptr);
     CHECK(read(ends[0], &byte, 1) == 1);
     TIME(wait_for_lock);
     TIME(sleep_often);
@@ -87,7 +87,7 @@ int main(int argc, char **argv)
     char text[80] = "", *rest;
     if (read(open("/proc/thread-self/schedstat", O_RDONLY), text, sizeof text - 1) > 0) {
         run = strtod(text, &rest);
-        delay = strtod(rest, NULL);
+        delay = strtod(rest, nullptr);
     }
     printf("run %f\ndelay %f\n", run / 1e9, delay / 1e9);
     return 0;

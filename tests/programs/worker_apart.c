@@ -5,14 +5,14 @@
 
 static void work(long seconds)
 {
-    for (time_t end = time(NULL) + seconds; time(NULL) < end; usleep(50000))
+    for (time_t end = time(nullptr) + seconds; time(nullptr) < end; usleep(50000))
         burn_cpu(0.01);
 }
 
 int main(int argc, char **argv)
 {
     CHECK(argc > 2);
-    long seconds = strtol(argv[2], NULL, 10);
+    long seconds = strtol(argv[2], nullptr, 10);
     pid_t child = fork();
     if (child == 0)
         CHECK(strcmp(argv[1], "user") == 0 ? setuid(65534) == 0

@@ -102,9 +102,8 @@ static int compare_with_kernel(void)
     return 0;
 }
 
-static void agrees_with_the_kernel(void **state)
+static void agrees_with_the_kernel(void **)
 {
-    (void)state;
     for (int i = 0; i < PROGRAMS; i++) {
         int status = 0;
         make_program();
@@ -120,12 +119,11 @@ static void agrees_with_the_kernel(void **state)
     }
 }
 
-static void a_program_that_runs_off_its_end_kills(void **state)
+static void a_program_that_runs_off_its_end_kills(void **)
 {
-    (void)state;
     const struct sock_filter program[] = {BPF_STMT(BPF_JMP | BPF_JA, 5),
                                           BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
-    assert_int_equal(bpf_run(program, COUNT_OF(program), &(struct seccomp_data){0}),
+    assert_int_equal(bpf_run(program, COUNT_OF(program), &(struct seccomp_data){}),
                      SECCOMP_RET_KILL_PROCESS);
 }
 
@@ -135,5 +133,5 @@ int main(void)
         cmocka_unit_test(agrees_with_the_kernel),
         cmocka_unit_test(a_program_that_runs_off_its_end_kills),
     };
-    return cmocka_run_group_tests_name("bpf", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("bpf", tests, nullptr, nullptr);
 }

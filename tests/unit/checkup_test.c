@@ -6,9 +6,8 @@
 
 static struct checkup machine;
 
-static int healthy(void **state)
+static int healthy(void **)
 {
-    (void)state;
     machine = (struct checkup){.shim = "shim",
                                .has_paranoid = true,
                                .paranoid = 2,
@@ -37,16 +36,14 @@ static void refuse_all(int error)
     machine.open_user = machine.open_kernel = machine.open_machine = machine.open_hardware = error;
 }
 
-static void a_healthy_machine_gets_no_advice(void **state)
+static void a_healthy_machine_gets_no_advice(void **)
 {
-    (void)state;
     assert_null(strstr(diagnosis(), " - "));
     assert_holds(diagnosis(), "software and hardware events");
 }
 
-static void paranoid_levels(void **state)
+static void paranoid_levels(void **)
 {
-    (void)state;
     machine.open_kernel = machine.open_machine = -EACCES;
     assert_holds(diagnosis(), "kernel.perf_event_paranoid=1");
     assert_holds(diagnosis(), "kernel.perf_event_paranoid=0");
@@ -61,18 +58,16 @@ static void paranoid_levels(void **state)
     assert_holds(diagnosis(), "by the CPU timer");
 }
 
-static void a_kernel_without_perf(void **state)
+static void a_kernel_without_perf(void **)
 {
-    (void)state;
     refuse_all(-ENOSYS);
-    machine.cores = (struct core_pmus){0};
+    machine.cores = (struct core_pmus){};
     assert_holds(diagnosis(), "CONFIG_PERF_EVENTS=y");
     assert_holds(diagnosis(), "they need perf events");
 }
 
-static void three_ways_to_have_no_pmu(void **state)
+static void three_ways_to_have_no_pmu(void **)
 {
-    (void)state;
     machine.open_hardware = -ENOENT;
     machine.cores.count = 0;
     assert_holds(diagnosis(), "the kernel found no PMU");
@@ -91,5 +86,5 @@ int main(void)
         cmocka_unit_test_setup(three_ways_to_have_no_pmu, healthy),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

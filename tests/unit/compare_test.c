@@ -54,12 +54,12 @@ static void make_run(struct model *model, struct plan plan)
     add_counter(&builder, 0, "page-faults", USAGE_MINOR_FAULTS);
     add_counter(&builder, 1, "context-switches", USAGE_FORCED_SWITCHES);
     builder_chunk(&builder, 1);
-    builder_thread(&builder, thread, NULL, 0);
+    builder_thread(&builder, thread, nullptr, 0);
     for (unsigned i = 0; i < plan.first + plan.second; i++)
         builder_sample(
             &builder, BUILT_CPU, period * MS, 0,
             BUILT_FRAMES({BUILT_APP, MAIN}, {BUILT_APP, i < plan.first ? FIRST : SECOND}));
-    builder_load(&builder, 1, NULL, model);
+    builder_load(&builder, 1, nullptr, model);
     name_functions(model, plan.second_name ? plan.second_name : "second");
     VEC_EACH (module, &model->modules) {
         module->id.file_size = plan.build;
@@ -67,21 +67,20 @@ static void make_run(struct model *model, struct plan plan)
     }
 }
 
-static int release(void **state)
+static int release(void **)
 {
-    (void)state;
     comparison_free(&comparison);
-    comparison = (struct comparison){0};
+    comparison = (struct comparison){};
     for (enum side side = BEFORE; side < SIDES; side++) {
         model_free(&models[side]);
-        models[side] = (struct model){0};
+        models[side] = (struct model){};
     }
     return 0;
 }
 
 static void compare(struct plan before, struct plan after)
 {
-    release(NULL);
+    release(nullptr);
     make_run(&models[BEFORE], before);
     make_run(&models[AFTER], after);
     comparison_build(&comparison, &models[BEFORE], &models[AFTER]);
@@ -93,7 +92,7 @@ static struct change total_of(const char *name)
         if (strcmp(comparison.functions.at[i].name, name) == 0)
             return comparison_function(&comparison, i, 0, true);
     fail_msg("no function %s", name);
-    return (struct change){0};
+    return (struct change){};
 }
 
 /* Returns what fails at 20%, each followed by a space. */
@@ -116,9 +115,8 @@ static const char *failures(struct plan before, struct plan after)
 #define PLAN(...) ((struct plan){__VA_ARGS__})
 #define SAMPLES(a, b) PLAN(.first = (a), .second = (b))
 
-static void an_unchanged_function_stays_unchanged_when_another_doubles(void **state)
+static void an_unchanged_function_stays_unchanged_when_another_doubles(void **)
 {
-    (void)state;
     compare(SAMPLES(800, 200), SAMPLES(800, 400));
 
     struct change first = total_of("first"), second = total_of("second");
@@ -130,16 +128,14 @@ static void an_unchanged_function_stays_unchanged_when_another_doubles(void **st
     assert_int_equal(total_of("main").value[AFTER], 1200 * MS);
 }
 
-static void noise_follows_the_sampling_rate(void **state)
+static void noise_follows_the_sampling_rate(void **)
 {
-    (void)state;
     assert_string_equal(failures(SAMPLES(0, 100), SAMPLES(0, 200)), "cpu second main ");
     assert_string_equal(failures(SAMPLES(0, 100), PLAN(.second = 4, .period = 50)), "");
 }
 
-static void failing_needs_the_limit_the_noise_and_some_size(void **state)
+static void failing_needs_the_limit_the_noise_and_some_size(void **)
 {
-    (void)state;
     assert_string_equal(failures(SAMPLES(9000, 1000), SAMPLES(9000, 1300)), "second ");
     assert_string_equal(failures(SAMPLES(9000, 1000), SAMPLES(9000, 1190)), "");
     assert_string_equal(failures(SAMPLES(90, 10), SAMPLES(90, 20)), "");
@@ -147,29 +143,26 @@ static void failing_needs_the_limit_the_noise_and_some_size(void **state)
     assert_string_equal(failures(SAMPLES(1000, 1000), SAMPLES(100, 100)), "");
 }
 
-static void a_renamed_function_is_no_regression(void **state)
+static void a_renamed_function_is_no_regression(void **)
 {
-    (void)state;
     assert_string_equal(
         failures(SAMPLES(500, 500), PLAN(.first = 500, .second = 500, .second_name = "renamed")),
         "");
 }
 
-static void counters_fail_too_but_not_the_schedulers(void **state)
+static void counters_fail_too_but_not_the_schedulers(void **)
 {
-    (void)state;
     assert_string_equal(failures(PLAN(.first = 9, .faults = 1000, .switches = 100),
                                  PLAN(.first = 9, .faults = 2000, .switches = 900)),
                         "page-faults ");
     assert_string_equal(failures(PLAN(.first = 9, .faults = 3), PLAN(.first = 9, .faults = 9)), "");
 }
 
-static void clones_match_their_function(void **state)
+static void clones_match_their_function(void **)
 {
     static const char *const clones[] = {"second.constprop.0", "second.isra.0.cold", "second.cold",
                                          "second [clone .part.3]", "second.llvm.1234"};
 
-    (void)state;
     for (size_t i = 0; i < COUNT_OF(clones); i++) {
         compare(SAMPLES(0, 5), PLAN(.second = 7, .second_name = clones[i]));
         assert_int_equal(total_of("second").value[AFTER], 7 * MS);
@@ -178,9 +171,8 @@ static void clones_match_their_function(void **state)
     assert_int_equal(total_of("second").value[AFTER], 0);
 }
 
-static void addresses_match_only_within_one_build(void **state)
+static void addresses_match_only_within_one_build(void **)
 {
-    (void)state;
     compare(PLAN(.second = 5, .second_name = ""), PLAN(.second = 7, .second_name = ""));
     assert_int_equal(total_of("app+0x30").value[BEFORE], 5 * MS);
     compare(PLAN(.second = 5, .second_name = ""), PLAN(.second = 7, .second_name = "", .build = 1));
@@ -188,9 +180,8 @@ static void addresses_match_only_within_one_build(void **state)
     assert_int_equal(total_of("[unnamed code in the program]").value[AFTER], 7 * MS);
 }
 
-static void recursion_counts_once(void **state)
+static void recursion_counts_once(void **)
 {
-    (void)state;
     compare(PLAN(.second = 5, .second_name = "main"), SAMPLES(0, 7));
     assert_int_equal(total_of("main").value[BEFORE], 5 * MS);
 }
@@ -208,5 +199,5 @@ int main(void)
         cmocka_unit_test(recursion_counts_once),
     };
 
-    return cmocka_run_group_tests(tests, NULL, release);
+    return cmocka_run_group_tests(tests, nullptr, release);
 }

@@ -20,11 +20,11 @@ static struct count load(struct format_event event, size_t parts, uint16_t flags
     thread.usage.value[USAGE_MINOR_FAULTS] = 7;
     builder_thread(&built, thread, cells, cells ? parts : 0);
     built.header.usage.value[USAGE_MINOR_FAULTS] += 3;
-    builder_load(&built, 1, NULL, &model);
+    builder_load(&built, 1, nullptr, &model);
     return count_thread(&model, model.counters.at, model.threads.at);
 }
 
-static void one_cell(void **state)
+static void one_cell(void **)
 {
     static const struct {
         struct format_cell cell;
@@ -46,7 +46,6 @@ static void one_cell(void **state)
          0},
     };
 
-    (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct count count =
             load((struct format_event){.usage = cases[i].usage}, 1, cases[i].flags, &cases[i].cell);
@@ -56,23 +55,21 @@ static void one_cell(void **state)
     }
 }
 
-static void total_has_the_unseen_threads(void **state)
+static void total_has_the_unseen_threads(void **)
 {
-    (void)state;
     load((struct format_event){.cell = EVENT_NO_CELL, .usage = USAGE_BIT(USAGE_MINOR_FAULTS)}, 1,
-         THREAD_CPU_ONLY, NULL);
+         THREAD_CPU_ONLY, nullptr);
     assert_int_equal(count_total(&model, model.counters.at).value, 10);
 }
 
-static void hybrid_parts_share_the_time(void **state)
+static void hybrid_parts_share_the_time(void **)
 {
     const struct format_cell cells[] = {{300, 100, 30, 0, CELL_NARROWED},
                                         {100, 100, 20, 0, CELL_NARROWED}};
-    struct count whole = load((struct format_event){0}, 2, THREAD_FINAL, cells);
+    struct count whole = load((struct format_event){}, 2, THREAD_FINAL, cells);
     struct count part = count_total(&model, &model.counters.at[2]);
     char label[COUNT_LABEL_SIZE];
 
-    (void)state;
     assert_int_equal(whole.value, 800);
     assert_float_equal(count_running_share(&whole), 0.5, 1e-6);
     assert_string_equal(count_label(model.counters.at, &whole, label), "event:u");
@@ -80,24 +77,22 @@ static void hybrid_parts_share_the_time(void **state)
     assert_string_equal(count_label(&model.counters.at[2], &part, label), "cpu_atom/event/u");
 }
 
-static void machine_parts_are_scaled_apart(void **state)
+static void machine_parts_are_scaled_apart(void **)
 {
     const struct format_cell cells[] = {{10, 100, 100, 0, 0}, {10, 100, 50, 0, 0}};
 
-    (void)state;
     load((struct format_event){.flags = EVENT_MACHINE}, 2, THREAD_FINAL | THREAD_MACHINE, cells);
     assert_int_equal(count_total(&model, model.counters.at).value, 30);
-    check_holds(check_render(&model, "text", NULL), "event: 30, machine-wide");
+    check_holds(check_render(&model, "text", nullptr), "event: 30, machine-wide");
 }
 
-static void not_counted_is_null_with_its_reason(void **state)
+static void not_counted_is_null_with_its_reason(void **)
 {
-    (void)state;
     load((struct format_event){.cell = EVENT_NO_CELL, .cause = CAUSE_NO_PMU}, 1, THREAD_FINAL,
-         NULL);
-    check_holds(check_render(&model, "json", NULL),
+         nullptr);
+    check_holds(check_render(&model, "json", nullptr),
                 "\"event\": {\"value\": null, \"reason\": \"this machine exposes no PMU");
-    check_holds(check_render(&model, "text", NULL),
+    check_holds(check_render(&model, "text", nullptr),
                 "event: not counted: this machine exposes no PMU");
 }
 
@@ -111,5 +106,5 @@ int main(void)
         cmocka_unit_test(not_counted_is_null_with_its_reason),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -61,18 +61,16 @@ static long fake_read(int handle, void *buffer, size_t size)
     return kernel.read_result == 1 ? (long)size : kernel.read_result;
 }
 
-static void fake_close(int handle)
+static void fake_close(int)
 {
-    (void)handle;
     kernel.closed++;
 }
 
 static const struct counter_io io = {fake_open, fake_read, fake_close};
 
-static int reset(void **state)
+static int reset(void **)
 {
-    (void)state;
-    kernel = (__typeof__(kernel)){.counters = 4, .bad_cpu = -2, .read_result = 1, .running = 1000};
+    kernel = (typeof(kernel)){.counters = 4, .bad_cpu = -2, .read_result = 1, .running = 1000};
     return 0;
 }
 
@@ -84,7 +82,7 @@ static void count(const char *machine, const char *events)
     snprintf(sysfs, sizeof sysfs, "PMUSHIM_SYSFS=tests/events/sysfs/%s", machine);
     snprintf(names, sizeof names, "PMUSHIM_EVENTS=%s", events);
     memset(&settings, 0, sizeof settings);
-    settings_load(&settings, (char *[]){sysfs, names, NULL}, "", problem_log_start());
+    settings_load(&settings, (char *[]){sysfs, names, nullptr}, "", problem_log_start());
     event_list_counted(&list, &settings, problem_log_start());
     assert_string_equal(problem_log, "");
     counter_plan_make(&plan, &list, &io, &set, cells);
@@ -97,9 +95,8 @@ static const struct format_cell *cell_of(size_t event)
     return &cells[plan.described[event].cell];
 }
 
-static void the_default_set_is_usage_and_one_group(void **state)
+static void the_default_set_is_usage_and_one_group(void **)
 {
-    (void)state;
     count("skx", "");
     assert_int_equal(list.count, 7);
     assert_int_equal(plan.described[2].cell, EVENT_NO_CELL);
@@ -112,17 +109,15 @@ static void the_default_set_is_usage_and_one_group(void **state)
     assert_int_equal(kernel.closed, 4);
 }
 
-static void with_no_pmu_the_default_set_opens_nothing(void **state)
+static void with_no_pmu_the_default_set_opens_nothing(void **)
 {
-    (void)state;
     count("vm", "");
     assert_int_equal(kernel.opened, 0);
     assert_int_equal(plan.described[3].cause, CAUSE_NO_PMU);
 }
 
-static void an_oversized_group_is_split(void **state)
+static void an_oversized_group_is_split(void **)
 {
-    (void)state;
     kernel.running = 500;
     count("skx", "{r1,r2,r3,cs,r4,r5,r6}");
     assert_int_equal(kernel.reads, 3);
@@ -132,17 +127,15 @@ static void an_oversized_group_is_split(void **state)
     assert_true(cell_of(6)->enabled == 1000 && cell_of(6)->running == 500);
 }
 
-static void a_clock_shares_no_group(void **state)
+static void a_clock_shares_no_group(void **)
 {
-    (void)state;
     count("skx", "{task-clock,faults,cs}");
     assert_int_equal(kernel.event[1].leader, 1);
     assert_int_equal(kernel.event[2].leader, 1);
 }
 
-static void privilege_narrows_only_what_keeps_its_meaning(void **state)
+static void privilege_narrows_only_what_keeps_its_meaning(void **)
 {
-    (void)state;
     kernel.unprivileged = true;
     count("skx", "cycles,cs,migrations,instructions:k,branches:u");
     assert_true(plan.described[0].flags & EVENT_NARROWED && cell_of(0)->flags & CELL_NARROWED);
@@ -153,9 +146,8 @@ static void privilege_narrows_only_what_keeps_its_meaning(void **state)
     assert_int_equal(cell_of(4)->value, 100 + PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
 }
 
-static void what_did_not_count_has_a_cause(void **state)
+static void what_did_not_count_has_a_cause(void **)
 {
-    (void)state;
     kernel.running = 0;
     count("skx", "cycles");
     assert_int_equal(cell_of(0)->cause, CAUSE_PMU_BUSY);
@@ -176,9 +168,8 @@ static void what_did_not_count_has_a_cause(void **state)
     assert_int_equal(plan.described[0].cause, CAUSE_SECCOMP);
 }
 
-static void each_kind_of_core_has_its_own_group(void **state)
+static void each_kind_of_core_has_its_own_group(void **)
 {
-    (void)state;
     kernel.running = 250;
     count("adl", "{cycles,instructions},cpu_atom/branches/");
     assert_string_equal(list.events[1].pmu, "cpu_atom");
@@ -189,9 +180,8 @@ static void each_kind_of_core_has_its_own_group(void **state)
                      250); /* so it is not scaled up to the other cores' time */
 }
 
-static void machine_wide_events_sum_their_cpus(void **state)
+static void machine_wide_events_sum_their_cpus(void **)
 {
-    (void)state;
     count("vm", "cs,msr/tsc/");
     assert_int_equal(kernel.opened, 1);
     counter_set_open_machine(&set, &plan, &io, cells);
@@ -204,9 +194,8 @@ static void machine_wide_events_sum_their_cpus(void **state)
     assert_true(set.count == 0 && kernel.closed == 2);
 }
 
-static void an_event_named_twice_counts_once(void **state)
+static void an_event_named_twice_counts_once(void **)
 {
-    (void)state;
     count("skx", "{cycles,instructions},{cycles,branches}");
     assert_int_equal(list.count, 3);
 }
@@ -225,5 +214,5 @@ int main(void)
         cmocka_unit_test_setup(an_event_named_twice_counts_once, reset),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

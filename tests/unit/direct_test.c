@@ -24,13 +24,12 @@ static volatile bool switches_out;
 
 #ifdef __x86_64__
 /* General counter 2 has counted 70 towards its overflow; fixed counter 1 has counted 900. */
-static void play_processor(int signal, siginfo_t *info, void *context)
+static void play_processor(int, siginfo_t *, void *context)
 {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     uint32_t number = (uint32_t)registers[REG_RCX];
     uint64_t value = WRAP - 1000 + (number == 2 ? 70 : number == (FIXED | 1) ? 900 : 0);
 
-    (void)signal, (void)info;
     registers[REG_RAX] = (uint32_t)value;
     registers[REG_RDX] = (greg_t)(value >> 32);
     registers[REG_RIP] += 2;
@@ -46,8 +45,8 @@ static void prepare(void)
     faults = 0;
 #ifdef __x86_64__
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = play_processor, .sa_flags = SA_SIGINFO},
-              NULL);
-    arch_counter_read(0, &(uint64_t){0});
+              nullptr);
+    arch_counter_read(0, &(uint64_t){});
 #endif
     if (!faults) {
         print_message("skipped: this machine is no x86-64, or lets every process use rdpmc\n");
@@ -64,9 +63,8 @@ static void prepare(void)
     direct.counters[1] = (struct direct_counter){pages + 1, .value = 50};
 }
 
-static void a_running_group_is_read_without_the_kernel(void **state)
+static void a_running_group_is_read_without_the_kernel(void **)
 {
-    (void)state;
     prepare();
     direct_read(&direct, ANCHOR_TIME + 100, cells);
     assert_int_equal(direct.reads, 0);
@@ -76,9 +74,8 @@ static void a_running_group_is_read_without_the_kernel(void **state)
     assert_int_equal(cells[1].running, 700);
 }
 
-static void any_doubt_goes_to_the_kernel(void **state)
+static void any_doubt_goes_to_the_kernel(void **)
 {
-    (void)state;
     for (int doubt = 0; doubt < 6; doubt++) {
         prepare();
         switches_out = doubt == 0;
@@ -97,5 +94,5 @@ int main(void)
         cmocka_unit_test(a_running_group_is_read_without_the_kernel),
         cmocka_unit_test(any_doubt_goes_to_the_kernel),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

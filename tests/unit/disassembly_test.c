@@ -20,9 +20,8 @@ static const struct instruction *list_of(struct code code, bool intel)
     return list.at;
 }
 
-static void x86_in_both_styles(void **state)
+static void x86_in_both_styles(void **)
 {
-    (void)state;
     assert_string_equal(LIST(EM_X86_64, false, 0x48, 0x89, 0xd8)->text, "movq    %rbx, %rax");
     assert_string_equal(LIST(EM_X86_64, true, 0x48, 0x89, 0xd8)->text, "mov     rax, rbx");
     assert_int_equal(LIST(EM_X86_64, false, 0xe8, 0x10, 0, 0, 0)->target, START + 0x15);
@@ -30,9 +29,8 @@ static void x86_in_both_styles(void **state)
     assert_int_equal(LIST(EM_X86_64, false, 0xff, 0xd0)->target, 0);
 }
 
-static void aarch64(void **state)
+static void aarch64(void **)
 {
-    (void)state;
     assert_string_equal(LIST(EM_AARCH64, true, 0x20, 0x00, 0x02, 0x8b)->text, "add     x0, x1, x2");
     assert_int_equal(LIST(EM_AARCH64, false, 0x04, 0, 0, 0x94)->target, START + 16);   /* bl */
     assert_int_equal(LIST(EM_AARCH64, false, 0x40, 0, 0, 0xb4)->target, START + 8);    /* cbz */
@@ -43,7 +41,7 @@ static void aarch64(void **state)
         LIST(EM_AARCH64, false, 0xff, 0xff, 0xff, 0xff, 0xc0, 3, 0x5f, 0xd6)[1].text, "ret");
 }
 
-static void avx512_keeps_its_length(void **state)
+static void avx512_keeps_its_length(void **)
 {
     const struct instruction *found =
         LIST(EM_X86_64, true, 0xc5, 0xfb, 0x92, 0xd1,              /* kmovd */
@@ -52,19 +50,17 @@ static void avx512_keeps_its_length(void **state)
              0xc4, 0xe1, 0xf9, 0x98, 0xc8,                         /* kortestd */
              0xc3, 0x62);                                          /* ret, and a stray byte */
 
-    (void)state;
     assert_int_equal(list.count, 6);
     assert_int_equal(found[4].address, START + 25);
     assert_string_equal(found[4].text, "ret");
     assert_string_equal(found[5].text, ".byte   0x62");
 }
 
-static void any_bytes_are_covered_with_no_hole(void **state)
+static void any_bytes_are_covered_with_no_hole(void **)
 {
     uint8_t bytes[1 << 14];
     unsigned seed = 1;
 
-    (void)state;
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = (uint8_t)(rand_r(&seed) >> 8);
     for (int arm = 0; arm < 2; arm++) {
@@ -88,5 +84,5 @@ int main(void)
         cmocka_unit_test(any_bytes_are_covered_with_no_hole),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

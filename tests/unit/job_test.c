@@ -5,7 +5,7 @@
 #include "config/labels.h"
 #include "tests/unit/problem_log.h"
 
-#define FIND(...) find((const char *[]){"PATH=/bin", __VA_ARGS__, NULL})
+#define FIND(...) find((const char *[]){"PATH=/bin", __VA_ARGS__, nullptr})
 #define STEP "SLURM_JOB_ID=7", "SLURM_STEP_ID=2", "SLURM_PROCID=1", "SLURM_STEP_NUM_TASKS=2"
 
 /* This process is the child of a shell with an awkward name, whose parent is process 20. */
@@ -47,16 +47,14 @@ static bool same_job(struct job_member a, struct job_member b)
     return a.names_run && b.names_run && !strcmp(a.job, b.job);
 }
 
-static int reset(void **state)
+static int reset(void **)
 {
-    (void)state;
-    world = (__typeof__(world)){"slurmstepd", "head:4000", "100", false};
+    world = (typeof(world)){"slurmstepd", "head:4000", "100", false};
     return 0;
 }
 
-static void the_innermost_launcher_gives_the_rank(void **state)
+static void the_innermost_launcher_gives_the_rank(void **)
 {
-    (void)state;
     struct job_member member = FIND(STEP, "OMPI_COMM_WORLD_RANK=9", "OMPI_COMM_WORLD_SIZE=16",
                                     "OMPI_COMM_WORLD_LOCAL_RANK=3", "PMIX_NAMESPACE=../a@1");
     assert_holds(member.job, "openmpi-.._a_1-");
@@ -70,9 +68,8 @@ static void the_innermost_launcher_gives_the_rank(void **state)
     assert_int_equal(member.size, 2);
 }
 
-static void shells_and_batch_scripts_are_no_ranks(void **state)
+static void shells_and_batch_scripts_are_no_ranks(void **)
 {
-    (void)state;
     assert_false(FIND("SLURM_JOB_ID=7", "SLURM_PROCID=0").job[0]);
     assert_false(FIND("SLURM_JOB_ID=7", "SLURM_PROCID=0", "SLURM_STEP_ID=4294967290").job[0]);
     assert_false(FIND("OMPI_COMM_WORLD_RANK=x").job[0]);
@@ -81,9 +78,8 @@ static void shells_and_batch_scripts_are_no_ranks(void **state)
     assert_false(FIND(STEP, "SLURM_PTY_PORT=1").job[0]);
 }
 
-static void only_a_job_with_a_name_and_peers_names_the_run(void **state)
+static void only_a_job_with_a_name_and_peers_names_the_run(void **)
 {
-    (void)state;
     assert_false(FIND("SLURM_STEP_NUM_TASKS=1", STEP).names_run);
     assert_false(FIND("PMI_RANK=1", "PMI_SIZE=2").names_run);
 
@@ -91,9 +87,8 @@ static void only_a_job_with_a_name_and_peers_names_the_run(void **state)
     assert_true(pod.job[0] && pod.rank == 4 && !pod.names_run);
 }
 
-static void open_mpi_jobs_with_one_number_differ(void **state)
+static void open_mpi_jobs_with_one_number_differ(void **)
 {
-    (void)state;
     const char *key = "OMPI_MCA_orte_precondition_transports=a";
     struct job_member first = FIND("OMPI_COMM_WORLD_RANK=0", "PMIX_NAMESPACE=5", key);
 
@@ -102,9 +97,8 @@ static void open_mpi_jobs_with_one_number_differ(void **state)
                                       "OMPI_MCA_orte_precondition_transports=b")));
 }
 
-static void hydra_is_known_by_its_proxy(void **state)
+static void hydra_is_known_by_its_proxy(void **)
 {
-    (void)state;
     world.name = "hydra_pmi_proxy";
 
     struct job_member spread = FIND("PMI_RANK=0", "PMI_SIZE=4", "MPI_LOCALNRANKS=2");
@@ -117,7 +111,7 @@ static void hydra_is_known_by_its_proxy(void **state)
     assert_false(same_job(spread, FIND("PMI_RANK=3", "PMI_SIZE=4", "MPI_LOCALNRANKS=2")));
 }
 
-static void labels_are_read_or_refused(void **state)
+static void labels_are_read_or_refused(void **)
 {
     static const char *const refused[][2] = {{"web", "KEY=VALUE"},     {"a=1 b=2", "KEY=VALUE"},
                                              {"a=1;b=2", "KEY=VALUE"}, {"a=1,2", "KEY=VALUE"},
@@ -125,7 +119,6 @@ static void labels_are_read_or_refused(void **state)
     struct span list = span_of(" app.io/name = 'my shop' ,, query=a=b,");
     struct label label;
 
-    (void)state;
     assert_null(labels_check(list));
     assert_true(labels_next(&list, &label));
     assert_true(span_is(label.key, "app.io/name") && span_is(label.value, "my shop"));
@@ -148,5 +141,5 @@ int main(void)
         cmocka_unit_test(labels_are_read_or_refused),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

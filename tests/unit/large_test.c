@@ -18,7 +18,7 @@ static void write_profile(char *path)
     check_begin(&builder, check_thread(1, SAMPLES));
     builder_sample(&builder, BUILT_CPU, MS, 0, BUILT_FRAMES({BUILT_APP, 0x10}));
     for (size_t i = 1; i < SAMPLES; i++)
-        builder_sample(&builder, BUILT_CPU, 0, 1, NULL, 0);
+        builder_sample(&builder, BUILT_CPU, 0, 1, nullptr, 0);
     builder_finish(&builder);
     assert_true(builder.bytes.count > 2 << 20);
     assert_int_equal(write(fd, builder.bytes.at, builder.bytes.count), builder.bytes.count);
@@ -41,11 +41,10 @@ static void assert_whole(const struct model *model)
     assert_int_equal(check_weight(model, "app+0x10").self, SAMPLES * MS);
 }
 
-static void top_counts_every_sample_of_a_hot_stack(void **state)
+static void top_counts_every_sample_of_a_hot_stack(void **)
 {
     char path[] = "/tmp/pmushim-large-XXXXXX";
 
-    (void)state;
     write_profile(path);
 
     struct recording recording = recording_at(path);
@@ -55,12 +54,11 @@ static void top_counts_every_sample_of_a_hot_stack(void **state)
     live_close(live);
 }
 
-static void a_pack_of_several_members_keeps_every_sample(void **state)
+static void a_pack_of_several_members_keeps_every_sample(void **)
 {
     char path[] = "/tmp/pmushim-large-XXXXXX", pack[] = "/tmp/pmushim-large-XXXXXX";
     struct model model;
 
-    (void)state;
     write_profile(path);
 
     struct recording recording = recording_at(path);
@@ -69,8 +67,8 @@ static void a_pack_of_several_members_keeps_every_sample(void **state)
     recording = recording_at(pack);
     unlink(path);
     unlink(pack);
-    assert_int_equal(model_load(&model, &recording, NULL), 0);
-    model_name(&model, &(struct naming){0});
+    assert_int_equal(model_load(&model, &recording, nullptr), 0);
+    model_name(&model, &(struct naming){});
     assert_whole(&model);
     model_free(&model);
 }
@@ -84,21 +82,20 @@ static void expect_next(void *context, const struct moment *moment)
     ++*seen;
 }
 
-static void samples_come_by_time_and_then_by_thread(void **state)
+static void samples_come_by_time_and_then_by_thread(void **)
 {
     struct builder builder;
     struct model model;
     size_t seen = 0;
 
-    (void)state;
     builder_begin(&builder, 1, "app");
     for (uint32_t stream = 1; stream <= THREADS; stream++) {
         builder_chunk(&builder, stream);
-        builder_thread(&builder, check_thread(stream, CALLS), NULL, 0);
+        builder_thread(&builder, check_thread(stream, CALLS), nullptr, 0);
         for (size_t i = 0; i < CALLS; i++)
             builder_sample(&builder, BUILT_CPU, MS, 0, BUILT_FRAMES({BUILT_APP, 0x10}));
     }
-    builder_load(&builder, 1, NULL, &model);
+    builder_load(&builder, 1, nullptr, &model);
 
     struct moments moments = moments_collect(&model);
     moments_visit(&moments, expect_next, &seen);
@@ -126,17 +123,16 @@ static char *page_of(const struct model *model, const struct call_tree *tree, ui
     return page;
 }
 
-static void a_page_sums_its_weights_in_any_order(void **state)
+static void a_page_sums_its_weights_in_any_order(void **)
 {
     struct builder builder;
     struct model model;
     struct call_tree tree;
 
-    (void)state;
     check_begin(&builder, check_thread(1, CALLS));
     for (uint64_t i = 0; i < CALLS; i++)
         builder_sample(&builder, BUILT_CPU, MS, 0, BUILT_FRAMES({BUILT_APP, 1 + i}));
-    builder_load(&builder, 1, NULL, &model);
+    builder_load(&builder, 1, nullptr, &model);
     calls_build(&tree, &model, 0, false);
 
     char *one = page_of(&model, &tree, 1), *other = page_of(&model, &tree, 1237);
@@ -157,5 +153,5 @@ int main(void)
         cmocka_unit_test(a_page_sums_its_weights_in_any_order),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -30,10 +30,10 @@ struct story {
 static void make_story(struct story *story, unsigned seed)
 {
     struct builder *builder = &story->builder;
-    unsigned nodes[STREAMS] = {0}, stream = 0;
-    uint64_t weights[STREAMS] = {0}, sum = 0;
+    unsigned nodes[STREAMS] = {}, stream = 0;
+    uint64_t weights[STREAMS] = {}, sum = 0;
 
-    *story = (struct story){0};
+    *story = (struct story){};
     builder_begin(builder, 1, "app\033[J");
     builder->header.ending = ENDING_NONE;
     for (unsigned i = 0; i < SAMPLES; i++) {
@@ -42,8 +42,8 @@ static void make_story(struct story *story, unsigned seed)
             builder_chunk(builder,
                           1 + (stream = i < STREAMS ? i : (unsigned)rand_r(&seed) % STREAMS));
         if (i < STREAMS || rand_r(&seed) % 50 == 0)
-            builder_thread(builder, (struct format_thread){.tid = 1 + i, .name = "日本語\n"}, NULL,
-                           0);
+            builder_thread(builder, (struct format_thread){.tid = 1 + i, .name = "日本語\n"},
+                           nullptr, 0);
 
         uint64_t weight = !weights[stream] || rand_r(&seed) % 4 == 0 ? MS + i : 0;
         size_t count = nodes[stream] ? (size_t)(rand_r(&seed) % 2) : 1;
@@ -115,7 +115,7 @@ static void follow_story(const char *folder, int fd, unsigned seed)
         assert_int_equal(recent->coverage.sampled_ns, recent->events.at->weight);
         assert_int_equal(live_model(live, true)->events.at->weight, moments[i].weight);
     }
-    builder_load(&story.builder, 1, NULL, &whole);
+    builder_load(&story.builder, 1, nullptr, &whole);
     assert_same_functions(live_model(live, true), &whole);
     assert_int_equal(live_model(live, true)->coverage.threads, whole.coverage.threads);
     model_free(&whole);
@@ -123,12 +123,11 @@ static void follow_story(const char *folder, int fd, unsigned seed)
     free(story.moments.at);
 }
 
-static void following_gives_what_reading_at_once_does(void **state)
+static void following_gives_what_reading_at_once_does(void **)
 {
     char folder[] = "/tmp/pmushim-live-XXXXXX";
     char *path = memory_printf("%s/app.pmu", mkdtemp(folder));
 
-    (void)state;
     for (unsigned seed = 0; seed < SEEDS; seed++) {
         int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
         follow_story(folder, fd, seed);
@@ -139,7 +138,7 @@ static void following_gives_what_reading_at_once_does(void **state)
     free(path);
 }
 
-static void a_mapped_profile_may_shrink(void **state)
+static void a_mapped_profile_may_shrink(void **)
 {
     char path[] = "/tmp/pmushim-live-XXXXXX";
     int fd = mkstemp(path);
@@ -147,17 +146,16 @@ static void a_mapped_profile_may_shrink(void **state)
     struct recording recording;
     struct model model;
 
-    (void)state;
     builder_begin(&builder, 1, "app");
     builder_chunk(&builder, 1);
     for (int i = 0; i < 100 * SAMPLES; i++)
-        builder_sample(&builder, BUILT_CPU, MS, 0, NULL, 0);
+        builder_sample(&builder, BUILT_CPU, MS, 0, nullptr, 0);
     builder_finish(&builder);
     assert_int_equal(write(fd, builder.bytes.at, builder.bytes.count), builder.bytes.count);
     assert_int_equal(recording_open(&recording, &(struct run_choice){.path = path}), 0);
     assert_true(recording.profiles.at->mapped);
     assert_int_equal(ftruncate(fd, (off_t)builder.bytes.count / 4), 0);
-    assert_int_equal(model_load(&model, &recording, NULL), 0);
+    assert_int_equal(model_load(&model, &recording, nullptr), 0);
     assert_in_range(model.coverage.samples, 20 * SAMPLES, 30 * SAMPLES);
     assert_non_null(strstr(model.notes.at[0], "is damaged"));
     model_free(&model);
@@ -175,21 +173,20 @@ static uint32_t function_named(const struct model *model, const char *name)
     return 0;
 }
 
-static void a_recursive_stack_counts_once_for_each_neighbour(void **state)
+static void a_recursive_stack_counts_once_for_each_neighbour(void **)
 {
     struct builder builder;
     struct model model;
     struct call_tree tree;
     struct neighbours found;
 
-    (void)state;
     builder_begin(&builder, 1, "app");
     builder_chunk(&builder, 1);
     builder_sample(&builder, BUILT_CPU, 5, 0,
                    BUILT_FRAMES({BUILT_APP, 1}, {BUILT_APP, 2}, {BUILT_APP, 2}, {BUILT_APP, 2},
                                 {BUILT_APP, 3}));
-    builder_sample(&builder, BUILT_CPU, 2, 2, NULL, 0);
-    builder_load(&builder, 1, NULL, &model);
+    builder_sample(&builder, BUILT_CPU, 2, 2, nullptr, 0);
+    builder_load(&builder, 1, nullptr, &model);
     calls_build(&tree, &model, 0, false);
 
     uint32_t middle = function_named(&model, "app+0x2");
@@ -218,7 +215,7 @@ static void assert_fits(const struct canvas *canvas)
     }
 }
 
-static void any_keys_on_any_screen_stay_within_it(void **state)
+static void any_keys_on_any_screen_stay_within_it(void **)
 {
     static const char letters[] = "\t\t/sew i?jjkGx1\xe6";
     struct story story;
@@ -226,9 +223,8 @@ static void any_keys_on_any_screen_stay_within_it(void **state)
     struct browser browser;
     unsigned seed = 1;
 
-    (void)state;
     make_story(&story, seed);
-    builder_load(&story.builder, 1, NULL, &model);
+    builder_load(&story.builder, 1, nullptr, &model);
     browser_open(&browser, true);
     browser_show(&browser, &model);
     for (int i = 0; i < 3000; i++) {
@@ -258,5 +254,5 @@ int main(void)
         cmocka_unit_test(any_keys_on_any_screen_stay_within_it),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

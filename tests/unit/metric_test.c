@@ -25,11 +25,10 @@ static const char *compute(const char *formulas, const struct metric_count *coun
     return text;
 }
 
-#define COUNTS(...) ((struct metric_count[]){__VA_ARGS__, {NULL, 0}})
+#define COUNTS(...) ((struct metric_count[]){__VA_ARGS__, {nullptr, 0}})
 
-static void built_in_metrics_follow_aliases(void **state)
+static void built_in_metrics_follow_aliases(void **)
 {
-    (void)state;
     assert_string_equal(compute("", COUNTS({"task-clock", 100}, {"cpu-cycles", 300},
                                            {"instructions", 600}, {"duration_time", 200})),
                         "CPUs utilized=0.5@0 GHz=3@1 insn per cycle=2@2 cycles per insn=0.5@1 ");
@@ -37,9 +36,8 @@ static void built_in_metrics_follow_aliases(void **state)
                         "% of all L1-dcache loads=2.5@1 ");
 }
 
-static void modes_never_mix(void **state)
+static void modes_never_mix(void **)
 {
-    (void)state;
     assert_string_equal(compute("", COUNTS({"branches:k", 10}, {"branch-misses:u", 1})), "");
     assert_string_equal(compute("", COUNTS({"branches:k", 10}, {"branches:u", 50},
                                            {"branch-misses:upp", 1}, {"branch-misses:k", 1})),
@@ -48,16 +46,14 @@ static void modes_never_mix(void **state)
                         "k=0.25@1 ");
 }
 
-static void what_is_missing_gives_no_metric(void **state)
+static void what_is_missing_gives_no_metric(void **)
 {
-    (void)state;
     assert_string_equal(compute("", COUNTS({"branches", NAN}, {"branch-misses", 1})), "");
     assert_string_equal(compute("", COUNTS({"branches", 0}, {"branch-misses", 1})), "");
 }
 
-static void formulas_have_the_usual_precedence(void **state)
+static void formulas_have_the_usual_precedence(void **)
 {
-    (void)state;
     assert_string_equal(
         compute("a = 1e1 + page-faults - 2 * -{cpu/event=1,umask=2/} / 4 - 1",
                 COUNTS({"faults", 7}, {"cpu/event=1,umask=2/:u", 1}, {"cpu/event=1,umask=2/", 6})),
@@ -69,7 +65,7 @@ static const struct event_list *list_for(const char *metrics, const char *formul
     static struct settings settings;
     static struct event_list list;
     const char *envp[] = {"PMUSHIM_SYSFS=tests/events/sysfs/skx", "PMUSHIM_EVENTS=cpu-cycles",
-                          metrics, formulas, NULL};
+                          metrics, formulas, nullptr};
 
     memset(&settings, 0, sizeof settings);
     settings_load(&settings, (char *const *)envp, "", problem_log_start());
@@ -77,9 +73,8 @@ static const struct event_list *list_for(const char *metrics, const char *formul
     return &list;
 }
 
-static void a_metric_adds_the_events_that_are_missing(void **state)
+static void a_metric_adds_the_events_that_are_missing(void **)
 {
-    (void)state;
     const struct event_list *list = list_for(
         "PMUSHIM_METRICS=IPC, mine", "PMUSHIM_FORMULAS=mine = r1 / {cpu/event=2/} / duration_time");
 
@@ -91,14 +86,13 @@ static void a_metric_adds_the_events_that_are_missing(void **state)
     assert_int_not_equal(list->events[1].group, list->events[2].group);
 }
 
-static void mistakes_point_at_the_bad_part(void **state)
+static void mistakes_point_at_the_bad_part(void **)
 {
-    (void)state;
-    list_for("PMUSHIM_METRICS=icp", NULL);
+    list_for("PMUSHIM_METRICS=icp", nullptr);
     assert_holds(problem_log, "PMUSHIM_METRICS: unknown metric \"icp\" (did you mean \"ipc\"?)");
-    list_for("PMUSHIM_FORMULAS=a = cs % 2", NULL);
+    list_for("PMUSHIM_FORMULAS=a = cs % 2", nullptr);
     assert_holds(problem_log, "PMUSHIM_FORMULAS: cannot read \"% 2\" in \"cs % 2\"");
-    list_for("PMUSHIM_FORMULAS=a = (cs + 1", NULL);
+    list_for("PMUSHIM_FORMULAS=a = (cs + 1", nullptr);
     assert_holds(problem_log, "unfinished formula");
     list_for("PMUSHIM_METRICS=a", "PMUSHIM_FORMULAS=a = cs-faults");
     assert_holds(problem_log, "unknown event \"cs-faults\"");
@@ -115,5 +109,5 @@ int main(void)
         cmocka_unit_test(mistakes_point_at_the_bad_part),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

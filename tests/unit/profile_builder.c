@@ -148,7 +148,7 @@ void builder_finish(struct builder *builder)
 void builder_load(struct builder *builders, size_t count, const struct filter *filter,
                   struct model *model)
 {
-    struct recording recording = {0};
+    struct recording recording = {};
 
     for (size_t i = 0; i < count; i++) {
         struct profile profile;
@@ -157,5 +157,5 @@ void builder_load(struct builder *builders, size_t count, const struct filter *f
         VEC_PUSH(&recording.profiles, profile);
     }
     model_load(model, &recording, filter);
-    model_name(model, &(struct naming){0});
+    model_name(model, &(struct naming){});
 }

@@ -31,7 +31,7 @@ static void compare_function(const char *name, struct tally *tally)
     struct range code = module_segment_at(module, start, 1, PF_X);
     struct instruction next;
     for (uintptr_t at = start; at < start + symbol->st_size; at += next.size) {
-        struct rule known = {0}, read = read_ahead(code, at);
+        struct rule known = {}, read = read_ahead(code, at);
         assert_true(instruction_read(as_pointer(at), &next) && rule_decode(module, at, &known));
         if (next.opcode == NOP || next.opcode == SHORT_NOP)
             continue; /* padding is never run */
@@ -42,13 +42,12 @@ static void compare_function(const char *name, struct tally *tally)
     }
 }
 
-static void rules_agree_with_the_tables(void **state)
+static void rules_agree_with_the_tables(void **)
 {
-    (void)state;
     static const char *const names[] = {"getdelim",  "fwrite",  "fgets",   "qsort_r",  "realpath",
                                         "inet_ntop", "tdelete", "glob",    "asprintf", "getpwuid_r",
                                         "memmem",    "opendir", "regcomp", "fclose"};
-    struct tally tally = {0};
+    struct tally tally = {};
     if (!ARCH_CALL_PUSHES)
         skip();
     host_inspect();
@@ -60,12 +59,11 @@ static void rules_agree_with_the_tables(void **state)
     assert_in_range(tally.different, 0, tally.all / 500);
 }
 
-static void any_bytes_are_read_within_bounds(void **state)
+static void any_bytes_are_read_within_bounds(void **)
 {
-    (void)state;
     unsigned short seed[3] = {1, 2, 3};
     size_t size = (size_t)sysconf(_SC_PAGESIZE);
-    uint8_t *page = mmap(NULL, 3 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *page = mmap(nullptr, 3 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     page += size;
     assert_int_equal(mprotect(page, size, PROT_READ | PROT_WRITE), 0);
     struct range code = {(uintptr_t)page, (uintptr_t)page + size};
@@ -83,5 +81,5 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(rules_agree_with_the_tables),
                                        cmocka_unit_test(any_bytes_are_read_within_bounds)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,13 +9,12 @@ static struct builder built;
 static size_t second_chunk;
 
 /* Sample N has the one frame N, in three chunks of one stream. Each is then repeated by number. */
-static int build(void **state)
+static int build(void **)
 {
-    (void)state;
     check_begin(&built, check_thread(1, 2 * SAMPLES));
     for (uint64_t i = 1; i <= SAMPLES; i++) {
         builder_sample(&built, BUILT_CPU, i * MS, 0, BUILT_FRAMES({BUILT_APP, i}));
-        builder_sample(&built, BUILT_CPU, 0, i, NULL, 0);
+        builder_sample(&built, BUILT_CPU, 0, i, nullptr, 0);
         if (i % (SAMPLES / 3) == 0 && i < SAMPLES)
             builder_chunk(&built, 1);
         second_chunk = i == SAMPLES / 3 ? built.chunk : second_chunk;
@@ -27,15 +26,15 @@ static int build(void **state)
 static int load(struct model *model, size_t size, size_t wiped, size_t wiped_size)
 {
     uint8_t *data = memcpy(memory_zeroed(size, 1), built.bytes.at, size);
-    struct recording recording = {0};
+    struct recording recording = {};
     struct profile profile;
 
     memset(data + wiped, 0, wiped_size);
     profile_adopt(&profile, "one.pmu", data, size);
     VEC_PUSH(&recording.profiles, profile);
 
-    int result = model_load(model, &recording, NULL);
-    model_name(model, &(struct naming){0});
+    int result = model_load(model, &recording, nullptr);
+    model_name(model, &(struct naming){});
     return result;
 }
 
@@ -50,12 +49,11 @@ static void check_no_sample_moved(const struct model *model)
     }
 }
 
-static void every_truncation_is_said_and_keeps_what_came_before(void **state)
+static void every_truncation_is_said_and_keeps_what_came_before(void **)
 {
     uint64_t samples = 0;
     struct model model;
 
-    (void)state;
     for (size_t size = 0; size < built.bytes.count; size++) {
         assert_int_equal(load(&model, size, 0, 0), size < sizeof built.header ? -1 : 0);
         check_holds(model.notes.at[0], "truncated");
@@ -67,11 +65,10 @@ static void every_truncation_is_said_and_keeps_what_came_before(void **state)
     assert_in_range(samples, 2 * SAMPLES - 1, 2 * SAMPLES);
 }
 
-static void reading_goes_on_after_a_lost_chunk(void **state)
+static void reading_goes_on_after_a_lost_chunk(void **)
 {
     struct model model;
 
-    (void)state;
     assert_int_equal(load(&model, built.bytes.count, second_chunk, sizeof(struct format_chunk)), 0);
     check_holds(model.notes.at[0], "damaged");
     assert_int_equal(model.coverage.samples, 2 * SAMPLES * 2 / 3);
@@ -80,11 +77,10 @@ static void reading_goes_on_after_a_lost_chunk(void **state)
     model_free(&model);
 }
 
-static void wiped_records_are_noticed(void **state)
+static void wiped_records_are_noticed(void **)
 {
     struct model model;
 
-    (void)state;
     assert_int_equal(
         load(&model, built.bytes.count, second_chunk + sizeof(struct format_chunk), 32), 0);
     check_holds(model.notes.at[0], "damaged");
@@ -100,5 +96,5 @@ int main(void)
         cmocka_unit_test(wiped_records_are_noticed),
     };
 
-    return cmocka_run_group_tests(tests, build, NULL);
+    return cmocka_run_group_tests(tests, build, nullptr);
 }

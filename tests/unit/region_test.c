@@ -5,9 +5,8 @@
 static struct builder built[2];
 static struct model model;
 
-static int release(void **state)
+static int release(void **)
 {
-    (void)state;
     model_free(&model);
     return 0;
 }
@@ -23,7 +22,7 @@ static void add_totals(struct builder *builder, uint32_t id, uint64_t elapsed)
 {
     struct format_region_totals totals = {id, .calls = 1, .elapsed = elapsed};
 
-    builder_record(builder, RECORD_REGION_TOTALS, &totals, sizeof totals, NULL);
+    builder_record(builder, RECORD_REGION_TOTALS, &totals, sizeof totals, nullptr);
 }
 
 static const char *table(void)
@@ -31,9 +30,8 @@ static const char *table(void)
     return check_render(&model, "csv", &(struct render_options){.all_regions = true});
 }
 
-static void processes_merge_by_path_whatever_their_ids(void **state)
+static void processes_merge_by_path_whatever_their_ids(void **)
 {
-    (void)state;
     check_begin(&built[0], check_thread(1, 1));
     describe(&built[0], 2, 1, "inner");
     add_totals(&built[0], 2, 30);
@@ -52,15 +50,14 @@ static void processes_merge_by_path_whatever_their_ids(void **state)
                    BUILT_FRAMES({MODULE_MARK, MARK_REGION + 3000 / MARK_REGION_BASE},
                                 {MODULE_MARK, MARK_REGION + 3000 % MARK_REGION_BASE},
                                 {MODULE_MARK, MARK_CUT_DEPTH}, {BUILT_APP, 1}));
-    builder_load(built, 2, NULL, &model);
+    builder_load(built, 2, nullptr, &model);
     check_holds(table(), "\ninner,1,500,500,0,0\nouter,2,110,76,1,0\nouter/inner,2,34,34,1,0\n");
     assert_int_equal(model.coverage.cuts[MARK_CUT_DEPTH], 1);
-    assert_string_equal(check_render(&model, "folded", NULL), "[cut: too deep];app+0x1 1000\n");
+    assert_string_equal(check_render(&model, "folded", nullptr), "[cut: too deep];app+0x1 1000\n");
 }
 
-static void totals_outlive_the_loss_of_their_names(void **state)
+static void totals_outlive_the_loss_of_their_names(void **)
 {
-    (void)state;
     check_begin(built, check_thread(1, 1));
     describe(built, 2, 1, "orphan");
     describe(built, 3, 3, "its own parent");
@@ -69,20 +66,19 @@ static void totals_outlive_the_loss_of_their_names(void **state)
     add_totals(built, 3, 10);
     add_totals(built, UINT32_MAX, 20);
     add_totals(built, 0, 40);
-    builder_load(built, 1, NULL, &model);
+    builder_load(built, 1, nullptr, &model);
     check_holds(table(), "\n[unknown],2,30,25,0,0\n[unknown]/orphan,1,5,5,0,0\n");
 }
 
-static void a_chain_past_the_deepest_level_stays_at_it(void **state)
+static void a_chain_past_the_deepest_level_stays_at_it(void **)
 {
     struct region_table rows;
 
-    (void)state;
     check_begin(built, check_thread(1, 1));
     for (uint32_t id = 1; id <= 2 * REGION_MAX_DEPTH; id++)
         describe(built, id, id - 1, "a");
     add_totals(built, 2 * REGION_MAX_DEPTH, 7);
-    builder_load(built, 1, NULL, &model);
+    builder_load(built, 1, nullptr, &model);
     region_table_build(&rows, &model, false);
     assert_int_equal(rows.rows.count, REGION_MAX_DEPTH);
     assert_int_equal(rows.rows.at[REGION_MAX_DEPTH - 1].elapsed, 7);
@@ -96,5 +92,5 @@ int main(void)
         cmocka_unit_test_teardown(totals_outlive_the_loss_of_their_names, release),
         cmocka_unit_test_teardown(a_chain_past_the_deepest_level_stays_at_it, release),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -15,12 +15,12 @@ void check_begin(struct builder *builder, struct format_thread thread)
 {
     builder_begin(builder, 1, "app");
     builder_chunk(builder, 1);
-    builder_thread(builder, thread, NULL, 0);
+    builder_thread(builder, thread, nullptr, 0);
 }
 
 struct weight check_weight(const struct model *model, const char *function)
 {
-    struct weight weight = {0};
+    struct weight weight = {};
     struct table table;
 
     table_build(&table, model, KEY_DSO | KEY_SYM);

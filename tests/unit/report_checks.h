@@ -22,7 +22,7 @@ void check_begin(struct builder *builder, struct format_thread thread);
 /* The weights, for the first event, of the function of that name; zeroes if it has no row. */
 struct weight check_weight(const struct model *model, const char *function);
 
-/* Returns what a format writes, which lasts until the next call. options may be NULL. */
+/* Returns what a format writes, which lasts until the next call. options may be nullptr. */
 const char *check_render(const struct model *model, const char *format,
                          const struct render_options *options);
 

@@ -31,9 +31,8 @@ static void put(uint32_t type, uint64_t misc, const uint64_t *body, size_t words
     control.data_head += (words + 1) * 8;
 }
 
-static void reads_a_kernel_chain_wherever_it_wraps(void **state)
+static void reads_a_kernel_chain_wherever_it_wraps(void **)
 {
-    (void)state;
     for (uint64_t start = 0; start < WORDS; start++) {
         struct ring ring = ring_from(start, PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN);
         PUT(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL, KERNEL(16), 777, 3, PERF_CONTEXT_KERNEL,
@@ -48,9 +47,8 @@ static void reads_a_kernel_chain_wherever_it_wraps(void **state)
     }
 }
 
-static void reads_the_user_calls_of_a_branch_stack(void **state)
+static void reads_the_user_calls_of_a_branch_stack(void **)
 {
-    (void)state;
     struct ring ring = ring_from(60, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK);
     PUT(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, 0x5000, 0, 3, 0x4010, 0x5000, 0, KERNEL(0), 1, 0,
         0x3020, 0x4000, 0);
@@ -62,9 +60,8 @@ static void reads_the_user_calls_of_a_branch_stack(void **state)
     assert_int_equal(record.calls[1], 0x3020);
 }
 
-static void reads_losses_and_passes_over_other_records(void **state)
+static void reads_losses_and_passes_over_other_records(void **)
 {
-    (void)state;
     struct ring ring = ring_from(0, 0);
     PUT(PERF_RECORD_COMM, 0, 1, 2);
     PUT(PERF_RECORD_LOST, 0, 9, 41);
@@ -79,9 +76,8 @@ static void reads_losses_and_passes_over_other_records(void **state)
     assert_true(ring_is_empty(&ring));
 }
 
-static void keeps_a_count_inside_its_record(void **state)
+static void keeps_a_count_inside_its_record(void **)
 {
-    (void)state;
     struct ring ring = ring_from(0, PERF_SAMPLE_CALLCHAIN);
     PUT(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL, KERNEL(1), UINT64_MAX, KERNEL(1));
     PUT(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL, KERNEL(2), 0);
@@ -99,5 +95,5 @@ int main(void)
         cmocka_unit_test(reads_losses_and_passes_over_other_records),
         cmocka_unit_test(keeps_a_count_inside_its_record),
     };
-    return cmocka_run_group_tests_name("ring", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("ring", tests, nullptr, nullptr);
 }

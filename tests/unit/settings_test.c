@@ -12,12 +12,12 @@
 
 static struct settings settings;
 
-/* Loads an INI text, which may be NULL, and up to two variables, for the program /bin/cc1. */
+/* Loads an INI text, which may be nullptr, and up to two variables, for the program /bin/cc1. */
 static int load_bytes(const char *ini, size_t size, const char *first, const char *second)
 {
     char path[] = "/tmp/pmushim-settings-XXXXXX";
     char config[64] = "PMUSHIM_CONFIG=";
-    const char *envp[] = {config, "HOME=/home/me", "PMUSHIM_STATE=x", first, second, NULL};
+    const char *envp[] = {config, "HOME=/home/me", "PMUSHIM_STATE=x", first, second, nullptr};
 
     if (ini) {
         int file = mkstemp(path);
@@ -37,10 +37,9 @@ static int load(const char *ini, const char *first, const char *second)
     return load_bytes(ini, ini ? strlen(ini) : 0, first, second);
 }
 
-static void defaults(void **state)
+static void defaults(void **)
 {
-    (void)state;
-    assert_int_equal(load(NULL, "PMUSHIM_FREQ=", NULL), 0);
+    assert_int_equal(load(nullptr, "PMUSHIM_FREQ=", nullptr), 0);
     assert_int_equal(settings.frequency, 997);
     assert_int_equal(settings.max_stack, 4096);
     assert_int_equal(settings.max_size, 1 << 30);
@@ -49,9 +48,8 @@ static void defaults(void **state)
     assert_false(settings.rate_given || settings.period || settings.quiet);
 }
 
-static void one_file_saved_in_many_ways(void **state)
+static void one_file_saved_in_many_ways(void **)
 {
-    (void)state;
     static const char *const files[] = {
         "freq=99\nevents=cycles:u,cs\ncall-graph=fp",
         "[pmushim]\r\nfreq = 99\r\nevents = cycles:u,cs\r\ncall-graph = fp\r\n",
@@ -71,7 +69,7 @@ static void one_file_saved_in_many_ways(void **state)
     };
 
     for (size_t i = 0; i < COUNT(files); i++) {
-        load(files[i], NULL, NULL);
+        load(files[i], nullptr, nullptr);
         assert_string_equal(problem_log, "");
         assert_int_equal(settings.frequency, 99);
         assert_string_equal(settings.events, "cycles:u,cs");
@@ -79,23 +77,21 @@ static void one_file_saved_in_many_ways(void **state)
     }
 }
 
-static void long_lines_are_whole(void **state)
+static void long_lines_are_whole(void **)
 {
-    (void)state;
     static char ini[3 * SETTINGS_LIST_MAX];
 
     snprintf(ini, sizeof ini, "#%05000d\nevents = %08000d\nfreq = 5\n", 1, 7);
-    assert_int_equal(load(ini, NULL, NULL), 0);
+    assert_int_equal(load(ini, nullptr, nullptr), 0);
     assert_int_equal(strlen(settings.events), 8000);
     assert_int_equal(settings.frequency, 5);
     snprintf(ini, sizeof ini, "events = %09000d\n", 7);
-    assert_int_equal(load(ini, NULL, NULL), 1);
+    assert_int_equal(load(ini, nullptr, nullptr), 1);
     assert_holds(problem_log, "is too long; the limit is 8191 bytes");
 }
 
-static void values_with_units(void **state)
+static void values_with_units(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"PMUSHIM_FREQ=1k", "1000"},
         {"PMUSHIM_FREQ= 2.5 kHz\r", "2500"},
@@ -116,65 +112,63 @@ static void values_with_units(void **state)
     for (size_t i = 0; i < COUNT(cases); i++) {
         struct span variable = span_of(cases[i][0]);
         enum setting_id id = setting_find(span_cut(&variable, "="));
-        assert_int_equal(load(NULL, cases[i][0], NULL), 0);
+        assert_int_equal(load(nullptr, cases[i][0], nullptr), 0);
         assert_string_equal(setting_text(&settings, id, scratch), cases[i][1]);
     }
 }
 
-static void mistakes_name_their_place_and_keep_the_value(void **state)
+static void mistakes_name_their_place_and_keep_the_value(void **)
 {
-    (void)state;
     static const char *const cases[][3] = {
-        {NULL, "PMUSHIM_FREQ=1,000", "PMUSHIM_FREQ: \"1,000\" has a separator"},
-        {NULL, "PMUSHIM_FREQ=1.000", "has a point that could be misread"},
-        {NULL, "PMUSHIM_FREQ=10ms", "is not a rate"},
-        {NULL, "PMUSHIM_FREQ=-5", "is not a rate"},
-        {NULL, "PMUSHIM_FREQ=0", "out of range; write a value from 1 to 100000"},
-        {NULL, "PMUSHIM_FREQ=99999999999999999999999", "out of range"},
-        {NULL, "PMUSHIM_PERIOD=1m", "is not a period"},
-        {NULL, "PMUSHIM_SOURCE=timr", "(did you mean \"timer\"?)"},
-        {NULL, "PMUSHIM_RUN=../x", "cannot be a name"},
-        {NULL, "PMUSHIM_QUIET=maybe", "neither yes nor no"},
-        {NULL, "PMUSHIM_FREQUENCY=5",
+        {nullptr, "PMUSHIM_FREQ=1,000", "PMUSHIM_FREQ: \"1,000\" has a separator"},
+        {nullptr, "PMUSHIM_FREQ=1.000", "has a point that could be misread"},
+        {nullptr, "PMUSHIM_FREQ=10ms", "is not a rate"},
+        {nullptr, "PMUSHIM_FREQ=-5", "is not a rate"},
+        {nullptr, "PMUSHIM_FREQ=0", "out of range; write a value from 1 to 100000"},
+        {nullptr, "PMUSHIM_FREQ=99999999999999999999999", "out of range"},
+        {nullptr, "PMUSHIM_PERIOD=1m", "is not a period"},
+        {nullptr, "PMUSHIM_SOURCE=timr", "(did you mean \"timer\"?)"},
+        {nullptr, "PMUSHIM_RUN=../x", "cannot be a name"},
+        {nullptr, "PMUSHIM_QUIET=maybe", "neither yes nor no"},
+        {nullptr, "PMUSHIM_FREQUENCY=5",
          "PMUSHIM_FREQUENCY: unknown variable (did you mean PMUSHIM_FREQ?)"},
-        {NULL, "pmushim_freq=5", "(did you mean PMUSHIM_FREQ?)"},
-        {NULL, "PMUSHIM_CONFIG=/nonexistent/a.ini", "does not exist"},
-        {"\r\n\r\nferq = 5", NULL, ":3: unknown setting \"ferq\" (did you mean \"freq\"?)"},
-        {"freq 5", NULL, ":1: cannot read \"freq 5\""},
-        {"freq = 5;x", NULL, ":1: freq: \"5;x\" is not a rate"},
-        {"freq =", NULL, "is empty"},
-        {"output = \"a\nquiet = 1", NULL, "has unmatched quotes"},
-        {"output = $HOME/a", NULL, "is not expanded"},
-        {"output = a\n  b", NULL, ":2: cannot read \"b\""},
-        {"events = a\nevents = b", NULL, ":2: the section already sets \"events\""},
-        {"[progam:x]\nfreq = 5", NULL, ":1: unknown section"},
-        {"[program:other]\nfreq = x", NULL, ":2: freq: \"x\""},
-        {"[metrics]\nfreq = 5", NULL, ":2: misplaced setting"},
+        {nullptr, "pmushim_freq=5", "(did you mean PMUSHIM_FREQ?)"},
+        {nullptr, "PMUSHIM_CONFIG=/nonexistent/a.ini", "does not exist"},
+        {"\r\n\r\nferq = 5", nullptr, ":3: unknown setting \"ferq\" (did you mean \"freq\"?)"},
+        {"freq 5", nullptr, ":1: cannot read \"freq 5\""},
+        {"freq = 5;x", nullptr, ":1: freq: \"5;x\" is not a rate"},
+        {"freq =", nullptr, "is empty"},
+        {"output = \"a\nquiet = 1", nullptr, "has unmatched quotes"},
+        {"output = $HOME/a", nullptr, "is not expanded"},
+        {"output = a\n  b", nullptr, ":2: cannot read \"b\""},
+        {"events = a\nevents = b", nullptr, ":2: the section already sets \"events\""},
+        {"[progam:x]\nfreq = 5", nullptr, ":1: unknown section"},
+        {"[program:other]\nfreq = x", nullptr, ":2: freq: \"x\""},
+        {"[metrics]\nfreq = 5", nullptr, ":2: misplaced setting"},
     };
 
     for (size_t i = 0; i < COUNT(cases); i++) {
-        int mistakes = load(cases[i][0], cases[i][1], NULL);
+        int mistakes = load(cases[i][0], cases[i][1], nullptr);
         assert_holds(problem_log, cases[i][2]);
         assert_int_equal(mistakes, 1);
         assert_int_equal(settings.frequency, 997);
     }
     assert_int_equal(load_bytes("\xff\xfe"
                                 "f\0r\0",
-                                6, NULL, NULL),
+                                6, nullptr, nullptr),
                      1);
     assert_holds(problem_log, "save it as UTF-8");
 }
 
-static void later_layers_win(void **state)
+static void later_layers_win(void **)
 {
-    (void)state;
     assert_int_equal(
         load("period = 10ms\nall-user = yes\nrun = a", "PMUSHIM_FREQ=50", "PMUSHIM_ALL_KERNEL=1"),
         0);
     assert_true(settings.frequency == 50 && !settings.period && !settings.period_is_time);
     assert_true(settings.rate_given && settings.all_kernel && !settings.all_user);
     assert_string_equal(settings.run, "a");
-    assert_int_equal(load(NULL, "PMUSHIM_FREQ=50", "PMUSHIM_PERIOD=7"), 1);
+    assert_int_equal(load(nullptr, "PMUSHIM_FREQ=50", "PMUSHIM_PERIOD=7"), 1);
     assert_holds(problem_log, "cannot hold together with freq");
 }
 
@@ -183,22 +177,20 @@ static void note(void *context, const char *key, const char *value)
     fprintf(context, "%s %s\n", key, value);
 }
 
-static void a_profile_learns_what_was_set(void **state)
+static void a_profile_learns_what_was_set(void **)
 {
-    (void)state;
     char text[256] = "";
     FILE *out = fmemopen(text, sizeof text, "w");
 
     assert_int_equal(
-        load("[metrics]\nper = cs /\n  faults\nb = \"1 + cs\"", "PMUSHIM_FREQ=1k", NULL), 0);
+        load("[metrics]\nper = cs /\n  faults\nb = \"1 + cs\"", "PMUSHIM_FREQ=1k", nullptr), 0);
     settings_describe(&settings, note, out);
     fclose(out);
     assert_holds(text, "\nsetting freq=1000\nmetric per=cs / faults\nmetric b=1 + cs\n");
 }
 
-static void run_names(void **state)
+static void run_names(void **)
 {
-    (void)state;
     char name[SETTINGS_RUN_MAX];
 
     run_name_make(name, sizeof name, 1709251199000000000, "/usr/bin/g++ \n$x", 0xbeef);
@@ -226,9 +218,8 @@ static void assert_has_line(const char *path, const char *line)
         fail_msg("%s needs:%s", path, line);
 }
 
-static void the_manual_and_the_sample_follow_the_table(void **state)
+static void the_manual_and_the_sample_follow_the_table(void **)
 {
-    (void)state;
     char line[512];
 
     for (const struct setting *row = setting_table; row < setting_table + SETTING_IDS; row++) {
@@ -249,7 +240,7 @@ static void the_manual_and_the_sample_follow_the_table(void **state)
     for (const char *at = text_of("docs/settings.md"); (at = strstr(at + 1, "` | `PMUSHIM_"));)
         rows++;
     assert_int_equal(rows, SETTING_IDS);
-    assert_int_equal(load(text_of("config/pmushim.ini"), NULL, NULL), 0);
+    assert_int_equal(load(text_of("config/pmushim.ini"), nullptr, nullptr), 0);
 }
 
 int main(void)
@@ -266,5 +257,5 @@ int main(void)
         cmocka_unit_test(the_manual_and_the_sample_follow_the_table),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

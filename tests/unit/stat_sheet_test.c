@@ -20,7 +20,7 @@ static void add_run(uint64_t instructions, uint64_t elapsed)
     builder_event(&built, (struct format_event){.cell = 1, .scale = 1}, "cycles", "cpu_atom");
     builder_event(&built, (struct format_event){.cell = 2, .scale = 1}, "instructions", "");
     builder_thread(&built, check_thread(1, 1), cells, 3);
-    builder_load(&built, 1, NULL, &model);
+    builder_load(&built, 1, nullptr, &model);
     stat_sheet_add(&sheet, &model, elapsed);
     model_free(&model);
 }
@@ -36,37 +36,33 @@ static const char *printed(const char *separator)
     return text;
 }
 
-static int clear(void **state)
+static int clear(void **)
 {
-    (void)state;
     stat_sheet_free(&sheet);
-    sheet = (struct stat_sheet){0};
+    sheet = (struct stat_sheet){};
     return 0;
 }
 
-static void parts_are_summed_scaled_and_shown_apart(void **state)
+static void parts_are_summed_scaled_and_shown_apart(void **)
 {
-    (void)state;
     add_run(2500, 1000);
     assert_string_equal(printed(","), "1000,,cycles,500,50.00,,\n"
                                       "600,,cpu_core/cycles/,500,50.00,,\n"
                                       "400,,cpu_atom/cycles/,500,50.00,,\n"
                                       "2500,,instructions,1000,100.00,2.500,insn per cycle\n");
-    check_holds(printed(NULL), "(50.00%)\n");
+    check_holds(printed(nullptr), "(50.00%)\n");
 }
 
-static void repeats_give_the_mean_and_its_error(void **state)
+static void repeats_give_the_mean_and_its_error(void **)
 {
-    (void)state;
     add_run(900, 1000);
     add_run(1100, 1000);
     check_holds(printed(";"), "\n1000;;instructions;10.00%;");
-    check_holds(printed(NULL), "'app' (2 runs)");
+    check_holds(printed(nullptr), "'app' (2 runs)");
 }
 
-static void an_interval_shows_what_it_added(void **state)
+static void an_interval_shows_what_it_added(void **)
 {
-    (void)state;
     sheet.intervals = true;
     add_run(900, 1000000000);
     add_run(1100, 2000000000);
@@ -81,5 +77,5 @@ int main(void)
         cmocka_unit_test_teardown(an_interval_shows_what_it_added, clear),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -107,17 +107,15 @@ static unsigned check_samples(void)
     return count;
 }
 
-static void samples_come_back_whole(void **state)
+static void samples_come_back_whole(void **)
 {
-    (void)state;
     assert_int_equal(write_samples(UINT64_MAX), SAMPLES);
     assert_true(store_header->used > 1 << 20); /* several windows */
     assert_int_equal(check_samples(), SAMPLES);
 }
 
-static void the_cap_refuses_samples_and_keeps_the_earlier(void **state)
+static void the_cap_refuses_samples_and_keeps_the_earlier(void **)
 {
-    (void)state;
     const uint64_t cap = 256 << 10;
     unsigned stored = write_samples(cap);
     assert_int_equal(store_refusal(), DROP_SIZE_CAP);
@@ -132,5 +130,5 @@ int main(void)
         cmocka_unit_test(the_cap_refuses_samples_and_keeps_the_earlier),
     };
     host_inspect();
-    return cmocka_run_group_tests_name("store", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("store", tests, nullptr, nullptr);
 }

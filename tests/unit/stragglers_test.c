@@ -37,7 +37,7 @@ static void build_rank(uint32_t number, const struct made_rank *rank)
     builder_module(builder, (struct format_module){.id = LIBC}, "/gone/libc.so.6");
     builder_chunk(builder, 1);
     builder_thread(builder, check_thread(1, rank->work + rank->mpi + rank->openmp + rank->lost),
-                   NULL, 0);
+                   nullptr, 0);
     add_samples(
         builder, rank->work,
         BUILT_FRAMES({BUILT_APP, MAIN}, {OPENMP, 1}, {BUILT_APP, SOLVE}, {BUILT_APP, SOLVE}));
@@ -47,9 +47,8 @@ static void build_rank(uint32_t number, const struct made_rank *rank)
     builder->header.drops[DROP_SIZE_CAP] = rank->lost;
 }
 
-static int release(void **state)
+static int release(void **)
 {
-    (void)state;
     jobs_free(&jobs);
     model_free(&model);
     return 0;
@@ -61,10 +60,10 @@ static const char *judge(const struct made_rank *ranks, size_t count)
     static char text[RANKS_MAX * 12];
     int size = 0;
 
-    release(NULL);
+    release(nullptr);
     for (uint32_t i = 0; i < count; i++)
         build_rank(i, &ranks[i]);
-    builder_load(built, count, NULL, &model);
+    builder_load(built, count, nullptr, &model);
     jobs_find(&jobs, &model, false);
     assert_int_equal(jobs.count, 1);
     text[0] = '\0';
@@ -80,9 +79,8 @@ static const char *judge(const struct made_rank *ranks, size_t count)
     judge((const struct made_rank[]){__VA_ARGS__},                                                 \
           sizeof((const struct made_rank[]){__VA_ARGS__}) / sizeof(struct made_rank))
 
-static void spinning_does_not_hide_the_slow_rank(void **state)
+static void spinning_does_not_hide_the_slow_rank(void **)
 {
-    (void)state;
     assert_string_equal(JUDGE(RANK(500, 500), RANK(800, 200), RANK(990, 10), RANK(500, 500)),
                         "2:work 1:work");
     assert_int_equal(jobs.at->times[RANK_CPU].min, jobs.at->times[RANK_CPU].max);
@@ -92,19 +90,17 @@ static void spinning_does_not_hide_the_slow_rank(void **state)
         JUDGE(RANK(500, 0, .openmp = 500), RANK(500, 0, .openmp = 500), RANK(1000, 0)), "2:work");
 }
 
-static void a_rank_that_slept_waited_least(void **state)
+static void a_rank_that_slept_waited_least(void **)
 {
-    (void)state;
     assert_string_equal(JUDGE(RANK(500, 500), RANK(500, 10), RANK(500, 500)), "1:delay");
-    check_holds(check_render(&model, "text", NULL), "slept or lost its CPU");
+    check_holds(check_render(&model, "text", nullptr), "slept or lost its CPU");
     assert_string_equal(JUDGE(RANK(500, 500), RANK(500, 10)), "1:delay");
     assert_string_equal(JUDGE(RANK(200, 300), RANK(200, 200), RANK(200, 10), RANK(200, 300)),
                         "2:delay");
 }
 
-static void the_innocent_are_not_named(void **state)
+static void the_innocent_are_not_named(void **)
 {
-    (void)state;
     /* One hands out the work; one ended early; two cores are unevenly shared; all did next to
      * nothing. */
     assert_string_equal(JUDGE(RANK(10, 990), RANK(950, 50), RANK(960, 40), RANK(940, 60)), "");
@@ -113,21 +109,19 @@ static void the_innocent_are_not_named(void **state)
     assert_string_equal(JUDGE(RANK(1, 0), RANK(1, 0), RANK(4, 0)), "");
 }
 
-static void a_rank_with_lost_samples_is_not_judged(void **state)
+static void a_rank_with_lost_samples_is_not_judged(void **)
 {
-    (void)state;
     assert_string_equal(
         JUDGE(RANK(100, 0, .lost = 900), RANK(100, 0, .lost = 900), RANK(900, 100), RANK(900, 100)),
         "");
     assert_int_equal(jobs.at->judged, 2);
 }
 
-static void chance_makes_no_straggler(void **state)
+static void chance_makes_no_straggler(void **)
 {
-    struct made_rank ranks[RANKS_MAX] = {0};
+    struct made_rank ranks[RANKS_MAX] = {};
     unsigned seed = 1;
 
-    (void)state;
     for (size_t i = 0; i < RANKS_MAX; i++) {
         ranks[i].elapsed = 100;
         for (int sample = 0; sample < 100; sample++)
@@ -144,7 +138,7 @@ static const struct function_spread *spread_of(const char *name)
         if (strstr(model.functions.at[row->function].name, name))
             return row;
     fail_msg("no function %s", name);
-    return NULL;
+    return nullptr;
 }
 
 static void check_spread(const struct spread *spread, struct spread expected)
@@ -156,9 +150,8 @@ static void check_spread(const struct spread *spread, struct spread expected)
     assert_int_equal(spread->at_max, expected.at_max);
 }
 
-static void a_rank_without_a_function_counts_as_zero(void **state)
+static void a_rank_without_a_function_counts_as_zero(void **)
 {
-    (void)state;
     JUDGE(RANK(10, 4), RANK(0, 8), RANK(30, 12), RANK(20, 0));
     check_spread(&spread_of("app+0x2")->self, (struct spread){0, 30, 60, 1, 2, 4});
     check_spread(&spread_of("app+0x2")->total, (struct spread){0, 30, 60, 1, 2, 4});
@@ -177,5 +170,5 @@ int main(void)
         cmocka_unit_test(a_rank_without_a_function_counts_as_zero),
     };
 
-    return cmocka_run_group_tests(tests, NULL, release);
+    return cmocka_run_group_tests(tests, nullptr, release);
 }

@@ -36,7 +36,7 @@ FRAME void bottom(void)
     ucontext_t context;
     expected_depth = (size_t)backtrace(expected, ROOM);
     getcontext(&context);
-    struct unwind_request request = {&context.uc_mcontext, host.stack, false, depth_limit, NULL};
+    struct unwind_request request = {&context.uc_mcontext, host.stack, false, depth_limit, nullptr};
     found_depth = unwind(&request, found);
 }
 
@@ -65,7 +65,7 @@ FRAME void with_growing_frame(void)
 /* The compiler describes this one by DWARF expressions. */
 FRAME void with_realigned_frame(void)
 {
-    _Alignas(256) char aligned[64];
+    alignas(256) char aligned[64];
     char *room = alloca(1 + (size_t)nrand48(seed) % 100);
     KEEP(aligned);
     KEEP(room);
@@ -81,7 +81,7 @@ static int compare(const void *one, const void *other)
 
 FRAME void through_libc(void)
 {
-    int pair[2] = {0};
+    int pair[2] = {};
     qsort(pair, 2, sizeof *pair, compare);
     KEEP(pair);
 }
@@ -110,9 +110,8 @@ FRAME void go_on(void)
     KEEP(0);
 }
 
-static void matches_backtrace(void **state)
+static void matches_backtrace(void **)
 {
-    (void)state;
     for (int chain = 0; chain < CHAINS; chain++) {
         calls_left = (int)(nrand48(seed) % LONGEST);
         go_on();
@@ -125,9 +124,8 @@ static void matches_backtrace(void **state)
     }
 }
 
-static void marks_a_stack_that_is_too_deep(void **state)
+static void marks_a_stack_that_is_too_deep(void **)
 {
-    (void)state;
     depth_limit = 10;
     calls_left = LONGEST;
     go_on();
@@ -154,11 +152,10 @@ static uintptr_t wild_word(const char *page, size_t size)
     }
 }
 
-static void survives_wild_registers(void **state)
+static void survives_wild_registers(void **)
 {
-    (void)state;
     const size_t size = 65536;
-    char *area = mmap(NULL, 3 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *area = mmap(nullptr, 3 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     char *page = area + size;
     assert_int_equal(mprotect(page, size, PROT_READ | PROT_WRITE), 0);
     for (size_t i = 0; i < size / sizeof(uintptr_t); i++)
@@ -170,7 +167,7 @@ static void survives_wild_registers(void **state)
         for (size_t word = 0; word < ARCH_REGISTERS + 3; word++)
             ((uintptr_t *)(void *)&context)[word] = wild_word(page, size);
         size_t depth =
-            unwind(&(struct unwind_request){&context, host.stack, i % 4 == 0, 64, NULL}, found);
+            unwind(&(struct unwind_request){&context, host.stack, i % 4 == 0, 64, nullptr}, found);
         assert_in_range(depth, 1, 65);
         cut += found[depth - 1] < MARK_KERNEL;
         frames += depth;
@@ -180,11 +177,11 @@ static void survives_wild_registers(void **state)
     munmap(area, 3 * size);
 }
 
-static int set_up(void **state)
+static int set_up(void **)
 {
-    (void)state;
     host_inspect();
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_NODEFER}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_NODEFER},
+              nullptr);
     return unwinder_load() ? 0 : -1;
 }
 
@@ -195,5 +192,5 @@ int main(void)
         cmocka_unit_test(marks_a_stack_that_is_too_deep),
         cmocka_unit_test(survives_wild_registers),
     };
-    return cmocka_run_group_tests_name("unwind", tests, set_up, NULL);
+    return cmocka_run_group_tests_name("unwind", tests, set_up, nullptr);
 }

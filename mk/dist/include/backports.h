@@ -3,6 +3,7 @@
 #define PMUSHIM_DIST_BACKPORTS_H
 #ifndef __ASSEMBLER__
 
+#include <stdckdint.h>
 #include <stddef.h>
 
 void *realloc(void *old, size_t size);
@@ -10,7 +11,7 @@ void *realloc(void *old, size_t size);
 static inline void *reallocarray(void *old, size_t count, size_t size)
 {
     size_t total;
-    return __builtin_mul_overflow(count, size, &total) ? NULL : realloc(old, total);
+    return ckd_mul(&total, count, size) ? nullptr : realloc(old, total);
 }
 
 #endif

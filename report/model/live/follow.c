@@ -5,7 +5,7 @@
 #include "report/model/live/state.h"
 #include "report/util/file.h"
 
-#define CHECK_INTERVAL UINT64_C(2000000000) /* between looks for the writer of a quiet file */
+constexpr uint64_t CHECK_INTERVAL = 2000000000; /* between looks for the writer of a quiet file */
 
 static uint32_t take_thread(void *context, const struct thread *thread)
 {
@@ -14,9 +14,8 @@ static uint32_t take_thread(void *context, const struct thread *thread)
     return stream->thread = totals_set(stream->file, stream->thread, thread);
 }
 
-static void take_sample(void *context, const struct tally *sample, uint64_t time)
+static void take_sample(void *context, const struct tally *sample, uint64_t)
 {
-    (void)time;
     totals_add_sample(((struct live_stream *)context)->file, sample);
 }
 
@@ -123,7 +122,7 @@ static void use_part(struct followed *file, struct profile *part, int fd)
         VEC_PUSH(&file->live->parts, memcpy(memory_zeroed(1, sizeof *part), part, sizeof *part));
     else
         profile_free(part);
-    *part = (struct profile){0};
+    *part = (struct profile){};
 }
 
 static void read_part(struct followed *file, int fd, struct profile *part)
@@ -136,7 +135,7 @@ static void read_part(struct followed *file, int fd, struct profile *part)
  * is walked only once the next has been described. */
 static void take_parts(struct followed *file, int fd)
 {
-    struct profile first, second = {0};
+    struct profile first, second = {};
 
     read_part(file, fd, &first);
     if (!file->tail.broken && memcmp(&first.header, &file->header, sizeof file->header) != 0) {

@@ -65,7 +65,7 @@ struct live *live_open(struct recording *recording, const struct live_options *o
                        uint64_t now)
 {
     struct live *live = memory_zeroed(1, sizeof *live);
-    struct profile_list ready = {0};
+    struct profile_list ready = {};
 
     live->options = *options;
     live->options.naming.again = true;
@@ -79,14 +79,14 @@ struct live *live_open(struct recording *recording, const struct live_options *o
     add_profiles(live, &ready);
     /* All that came before belongs to the whole run, and to no window. */
     live->whole = live_beat(live)->sums;
-    live_beat(live)->sums = (struct sums){0};
+    live_beat(live)->sums = (struct sums){};
     drop_oldest_beat(live);
     return live;
 }
 
 bool live_update(struct live *live, uint64_t now)
 {
-    struct profile_list ready = {0};
+    struct profile_list ready = {};
     size_t kept = 0;
     bool running = false;
 

@@ -1,4 +1,5 @@
 /* Keeps each thread's totals and samples, and what they were before each update. */
+#include <stdckdint.h>
 #include <string.h>
 
 #include "report/model/live/state.h"
@@ -17,7 +18,7 @@ void sums_add(struct sums *sums, const struct tally *tally)
 
     struct tally sum = sums->tallies.at[place];
     sum.weight += tally->weight;
-    if (__builtin_add_overflow(sum.samples, tally->samples, &sum.samples)) {
+    if (ckd_add(&sum.samples, sum.samples, tally->samples)) {
         sum = sums->tallies.at[place];
         VEC_PUSH(&sums->tallies, sum);
         sum = *tally;
@@ -30,7 +31,7 @@ void sums_free(struct sums *sums)
     free(sums->tallies.at);
     map_free(&sums->owners);
     map_free(&sums->places);
-    *sums = (struct sums){0};
+    *sums = (struct sums){};
 }
 
 static struct thread copy_of(const struct thread *thread)
@@ -38,7 +39,7 @@ static struct thread copy_of(const struct thread *thread)
     struct thread copy = *thread;
     size_t size = thread->cell_count * sizeof *thread->cells;
 
-    copy.cells = size ? memcpy(memory_resize(NULL, size, 1), thread->cells, size) : NULL;
+    copy.cells = size ? memcpy(memory_resize(nullptr, size, 1), thread->cells, size) : nullptr;
     return copy;
 }
 
@@ -81,7 +82,7 @@ uint32_t totals_set(struct followed *file, uint32_t index, const struct thread *
 
     if (index == NO_INDEX) {
         index = (uint32_t)live->threads.count;
-        VEC_PUSH(&live->threads, (struct live_thread){0});
+        VEC_PUSH(&live->threads, (struct live_thread){});
     } else if (is_same(&live->threads.at[index].totals, thread)) {
         return index;
     }
@@ -117,7 +118,7 @@ static void set_stand_in(struct followed *file, uint32_t *index, enum thread_kin
 {
     struct model *model = &file->live->model;
 
-    if (*index != NO_INDEX || memcmp(usage, &(struct format_usage){0}, sizeof *usage) != 0)
+    if (*index != NO_INDEX || memcmp(usage, &(struct format_usage){}, sizeof *usage) != 0)
         *index = totals_set(file, *index,
                             &(struct thread){.process = file->process,
                                              .name = store_text(model, stand_in_name(kind)),

@@ -8,7 +8,7 @@ enum { NS_PER_SECOND = 1000000000 };
 /* A thread to show, and the totals to count from. */
 struct member {
     uint32_t process, index;
-    const struct thread *base; /* or NULL */
+    const struct thread *base; /* or nullptr */
 };
 
 struct members {
@@ -132,7 +132,7 @@ static void forget_sums(struct model *model)
 {
     model->tallies.count = model->gaps.count = 0;
     model->span = model->elapsed = model->paused = 0;
-    model->coverage = (struct coverage){0};
+    model->coverage = (struct coverage){};
     VEC_EACH (event, &model->events)
         event->samples = event->weight = event->gap = 0;
 }
@@ -140,10 +140,10 @@ static void forget_sums(struct model *model)
 const struct model *live_model(struct live *live, bool whole)
 {
     struct model *model = &live->model;
-    struct members members = {0};
+    struct members members = {};
 
     for (uint32_t i = 0; whole && i < live->threads.count; i++)
-        add_member(live, &members, i, NULL);
+        add_member(live, &members, i, nullptr);
     if (!whole)
         add_recent_members(live, &members);
     VEC_SORT(&members, by_process);

@@ -183,7 +183,7 @@ static uint32_t id_for(struct numbering *numbering, uint32_t host, uint32_t id, 
 static void separate_hosts(struct trace *trace)
 {
     const struct model *model = trace->model;
-    struct numbering numbering = {0};
+    struct numbering numbering = {};
 
     trace->pids = memory_zeroed(model->processes.count, sizeof *trace->pids);
     trace->tids = memory_zeroed(model->threads.count, sizeof *trace->tids);
@@ -203,12 +203,11 @@ static void separate_hosts(struct trace *trace)
     map_free(&numbering.given);
 }
 
-int render_perfetto(FILE *out, const struct model *model, const struct render_options *options)
+int render_perfetto(FILE *out, const struct model *model, const struct render_options *)
 {
     struct trace trace = {.model = model};
     struct moments moments = moments_collect(model);
 
-    (void)options;
     separate_hosts(&trace);
     sink_open(&trace.sink, out, false);
     trace_put_tracks(&trace);

@@ -35,7 +35,7 @@ static uint64_t track_of(const struct trace *trace, uint32_t thread)
 static void put_names(struct trace *trace)
 {
     const struct model *model = trace->model;
-    struct map named = {0};
+    struct map named = {};
 
     for (uint32_t i = (uint32_t)model->threads.count; i-- > 0;) {
         const struct thread *thread = &model->threads.at[i];
@@ -161,7 +161,7 @@ static void put_span(void *context, const struct thread_span *span)
                            .has_parent_uuid = true, .parent_uuid = track_of(trace, span->thread)));
     spanning->has_track[span->thread] = true;
     put_edge(trace, track, span->from, span_words[span->kind]);
-    put_edge(trace, track, span->until, NULL);
+    put_edge(trace, track, span->until, nullptr);
 }
 
 void trace_put_tracks(struct trace *trace)

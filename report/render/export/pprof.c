@@ -10,7 +10,7 @@
 
 #define PUT(writer, field, item)                                                                   \
     put_part(writer, &(Pprof__Profile){PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor),       \
-                                       .n_##field = 1, .field = &(__typeof__(item)){item}})
+                                       .n_##field = 1, .field = &(typeof(item)){item}})
 
 enum { LABELS_MAX = 16 + LABELS_MOST, NS_PER_SECOND = 1000000000 };
 
@@ -275,7 +275,7 @@ static void put_code(struct writer *writer)
     free(ends);
 }
 
-int render_pprof(FILE *out, const struct model *model, const struct render_options *options)
+int render_pprof(FILE *out, const struct model *model, const struct render_options *)
 {
     struct writer writer = {
         .model = model,
@@ -286,7 +286,6 @@ int render_pprof(FILE *out, const struct model *model, const struct render_optio
         .labelled = NO_INDEX,
     };
 
-    (void)options;
     sink_open(&writer.sink, out, true);
     string_of(&writer, "");
     put_types(&writer);

@@ -45,7 +45,7 @@ static void add_stacks(struct document *document, const struct comparison *compa
     size_t done = 0;
 
     comparison_calls(comparison, &tree);
-    document_add_calls(document, &tree, NULL, SIDES * comparison->events.count);
+    document_add_calls(document, &tree, nullptr, SIDES * comparison->events.count);
     for (enum side side = BEFORE; side < SIDES; side++) {
         const struct model *model = comparison->models[side];
         for (size_t i = 0; i < model->tallies.count + model->gaps.count; i++, done++) {

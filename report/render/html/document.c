@@ -87,9 +87,8 @@ static void enter_call(void *context, uint32_t call)
     numbering->climbed = 0;
 }
 
-static void leave_call(void *context, uint32_t call)
+static void leave_call(void *context, uint32_t)
 {
-    (void)call;
     ((struct numbering *)context)->climbed++;
 }
 
@@ -111,14 +110,14 @@ static int by_key(const void *left, const void *right)
 /* A radix sort, for the millions of entries that qsort would take a second over. */
 static void sort_entries(struct document_entry *entries, size_t count)
 {
-    struct document_entry *spare = memory_resize(NULL, count, sizeof *spare), *from = entries,
+    struct document_entry *spare = memory_resize(nullptr, count, sizeof *spare), *from = entries,
                           *to = spare;
     uint64_t bits = 0;
 
     for (size_t i = 0; i < count; i++)
         bits |= entries[i].key;
     for (unsigned shift = 0; bits; shift += DIGIT_BITS, bits >>= DIGIT_BITS) {
-        size_t places[DIGITS + 1] = {0};
+        size_t places[DIGITS + 1] = {};
         for (size_t i = 0; i < count; i++)
             places[(from[i].key >> shift) % DIGITS + 1]++;
         for (size_t digit = 1; digit < DIGITS; digit++)
@@ -196,7 +195,7 @@ static void put_numbers(FILE *out, const struct document *document)
         errx(1, "out of memory");
 
     size_t room = libdeflate_gzip_compress_bound(compressor, document->numbers.count);
-    uint8_t *packed = memory_resize(NULL, room, 1);
+    uint8_t *packed = memory_resize(nullptr, room, 1);
     put_base64(out, packed,
                libdeflate_gzip_compress(compressor, document->numbers.at, document->numbers.count,
                                         packed, room));

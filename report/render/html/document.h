@@ -32,7 +32,7 @@ json_t *document_text(const char *text);
 void document_add_function(struct document *document, const struct function *function,
                            const struct module *module);
 
-/* Call it once, before the weights. With model NULL, a call's frame is its function. */
+/* Call it once, before the weights. With model nullptr, a call's frame is its function. */
 void document_add_calls(struct document *document, const struct call_tree *tree,
                         const struct model *model, size_t events);
 

@@ -127,7 +127,7 @@ static json_t *figures_json(const struct model *model)
 /* The page says what the text report says, in the same words. */
 static json_t *words_of(const struct model *model, void (*put)(const struct page *page))
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size;
     FILE *memory = open_memstream(&text, &size);
 
@@ -181,13 +181,12 @@ static void add_sample(void *context, const struct tally *sample, uint64_t time)
     add_tally(filling, *sample, slot < filling->slots ? (uint32_t)slot : filling->slots - 1);
 }
 
-int render_html(FILE *out, const struct model *model, const struct render_options *options)
+int render_html(FILE *out, const struct model *model, const struct render_options *)
 {
     struct document document;
     struct call_tree tree;
     struct filling filling = {.document = &document};
 
-    (void)options;
     divide_time(&filling, model);
     document_open(&document, model_title(model));
     json_object_update_new(
@@ -204,7 +203,7 @@ int render_html(FILE *out, const struct model *model, const struct render_option
     calls_build(&tree, model, 0, true);
     document_add_calls(&document, &tree, model, model->events.count);
     filling.calls = tree.of_node;
-    tree.of_node = NULL;
+    tree.of_node = nullptr;
     calls_free(&tree);
     timeline_visit(model, &(struct timeline_visitor){.sample = add_sample, .context = &filling});
     VEC_EACH (tally, &model->tallies)

@@ -18,7 +18,7 @@ struct lanes {
     uint64_t from, step;
     size_t cells;
     struct lane {
-        struct wall_times *cells; /* NULL if the thread is not shown */
+        struct wall_times *cells; /* nullptr if the thread is not shown */
         bool has_switches;
     } *of_thread;
 };
@@ -125,11 +125,10 @@ static int earliest_first(const void *left, const void *right)
     return a->from != b->from ? ORDER(a->from, b->from) : ORDER(a->thread, b->thread);
 }
 
-void sched_put_history(const struct page *page, const struct schedule *schedule)
+void sched_put_history(const struct page *page, const struct schedule *)
 {
-    struct history history = {0};
+    struct history history = {};
 
-    (void)schedule;
     spans_visit(page->model, keep, &history);
     VEC_SORT(&history, earliest_first);
     page_line(page, INK_BOLD, "%13s %4s %13s  %-9s  %s", "Time (s)", "CPU", "Length (ms)", "State",

@@ -65,7 +65,7 @@ void sched_put_json(const struct page *page, const struct schedule *schedule)
     json_t *limits = schedule->limits.count || schedule->is_unlimited ? json_array() : json_null();
     json_t *waits = schedule->switched ? json_array() : json_null();
     const char *reason =
-        schedule->switched < schedule->rows.count ? sched_why_no_switches(schedule) : NULL;
+        schedule->switched < schedule->rows.count ? sched_why_no_switches(schedule) : nullptr;
 
     json_put_value(page->out, "{\"total\": ", with_values(json_object(), &schedule->total));
     fputs(",\n \"threads\": [", page->out);

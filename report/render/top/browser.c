@@ -103,7 +103,7 @@ static struct item item_of(const struct browser *browser, const struct row *row)
     const struct weight *weight = &row->weights[browser->event];
 
     return (struct item){ITEM_FUNCTION, browser->model->frames.at[row->frame].function,
-                         weight->self, weight->total, NULL};
+                         weight->self, weight->total, nullptr};
 }
 
 static void list_functions(struct browser *browser)
@@ -162,7 +162,7 @@ static void list_text(struct browser *browser)
     size_t size;
 
     free(browser->text);
-    browser->text = NULL;
+    browser->text = nullptr;
 
     FILE *out = open_memstream(&browser->text, &size);
     const struct page page = {out, browser->model, &(struct render_options){.limit = 0}};

@@ -30,8 +30,8 @@ void canvas_right(struct canvas *canvas, enum ink ink, int width, const char *te
 /* A bar for a share from 0 to 100. */
 void canvas_bar(struct canvas *canvas, enum ink ink, int width, double percent);
 /* Takes as many columns as it needs. */
-__attribute__((format(printf, 3, 4))) void canvas_print(struct canvas *canvas, enum ink ink,
-                                                        const char *format, ...);
+[[gnu::format(printf, 3, 4)]] void canvas_print(struct canvas *canvas, enum ink ink,
+                                                const char *format, ...);
 
 /* Comes before the line's text. */
 void canvas_band(struct canvas *canvas, enum band band);

@@ -55,7 +55,7 @@ static void push(struct browser *browser, enum view_kind kind)
 static void open_item(struct browser *browser)
 {
     struct view *from = browser_view(browser);
-    const struct item *item = browser->items.count ? &browser->items.at[from->cursor] : NULL;
+    const struct item *item = browser->items.count ? &browser->items.at[from->cursor] : nullptr;
 
     if (!item || item->kind == ITEM_TEXT ||
         (from->kind == VIEW_CALLS && item->index == from->function))

@@ -28,8 +28,8 @@ static uint32_t number_of(struct browser *browser, const struct thread *thread)
 void owners_find(struct browser *browser)
 {
     const struct model *model = browser->model;
-    struct map places = {0};
-    struct pool pids = {0};
+    struct map places = {};
+    struct pool pids = {};
     size_t kept = 0;
 
     browser->owners.count = browser->real_owners = 0;
@@ -143,7 +143,7 @@ static struct count count_of(const struct browser *browser, const struct counter
                              const struct owner *owner)
 {
     const struct model *model = browser->model;
-    struct count sum = {0};
+    struct count sum = {};
 
     if (browser->next_thread[owner->thread] == NO_INDEX)
         return count_thread(model, counter, &model->threads.at[owner->thread]);
@@ -170,7 +170,7 @@ static void draw_counters(const struct browser *browser, struct canvas *canvas,
         if (width > canvas_room(canvas))
             return;
 
-        struct count count = owner ? count_of(browser, counter, owner) : (struct count){0};
+        struct count count = owner ? count_of(browser, counter, owner) : (struct count){};
         canvas_right(canvas, owner && !count.value ? INK_FAINT : INK_PLAIN, width,
                      owner ? figure_of(browser, counter, &count).text : heading);
     }
@@ -189,7 +189,7 @@ static void draw_start(struct canvas *canvas, enum ink ink, const char *cpu, con
 void owners_draw_heading(const struct browser *browser, struct canvas *canvas)
 {
     draw_start(canvas, INK_PLAIN, "CPU", "Tid", "Thread");
-    draw_counters(browser, canvas, NULL);
+    draw_counters(browser, canvas, nullptr);
 }
 
 void owners_draw(const struct browser *browser, struct canvas *canvas, const struct owner *owner)

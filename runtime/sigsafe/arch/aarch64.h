@@ -9,7 +9,7 @@
 #define ARCH_NAME "aarch64"
 #define ARCH_AUDIT AUDIT_ARCH_AARCH64
 #define ARCH_VDSO_CLOCK "__kernel_clock_gettime"
-#define ARCH_RESTORER NULL /* the vDSO has one */
+#define ARCH_RESTORER nullptr /* the vDSO has one */
 
 enum {
     ARCH_REGISTERS = 32,
@@ -89,16 +89,14 @@ static inline long arch_restarted_call(const mcontext_t *context)
 }
 
 /* A call's result replaces its first argument, so no call can be repeated. */
-static inline bool arch_failed_call(const mcontext_t *context, long *first, long *fourth)
+static inline bool arch_failed_call(const mcontext_t *, long *first, long *fourth)
 {
-    (void)context;
     *first = *fourth = 0;
     return false;
 }
 
-static inline void arch_repeat_call(mcontext_t *context, long number)
+static inline void arch_repeat_call(mcontext_t *, long)
 {
-    (void)context, (void)number;
 }
 
 static inline void arch_finish_call(mcontext_t *context, long result)
@@ -185,9 +183,8 @@ static inline bool arch_varies_frame(const uint8_t *code, size_t length)
 }
 
 /* A frame record usually lies below the variables, so none can be passed over. */
-static inline size_t arch_variables_size(const uint8_t *code, size_t length)
+static inline size_t arch_variables_size(const uint8_t *, size_t)
 {
-    (void)code, (void)length;
     return 0;
 }
 

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <linux/audit.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -28,7 +27,7 @@ long arch_call_in_thread(void *argument, void (*function)(void *), unsigned long
 
 /* Enters a signal handler as the kernel does, on a frame that is already in place at sp. The
  * handler returns through the frame; where a call pushes nothing, by way of trampoline. */
-_Noreturn void arch_enter_handler(int signal, void *info, void *context, void *handler,
-                                  uintptr_t sp, void *trampoline);
+[[noreturn]] void arch_enter_handler(int signal, void *info, void *context, void *handler,
+                                     uintptr_t sp, void *trampoline);
 
 #endif

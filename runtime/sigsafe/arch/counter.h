@@ -3,7 +3,6 @@
 #define PMUSHIM_ARCH_COUNTER_H
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #if defined(__x86_64__)

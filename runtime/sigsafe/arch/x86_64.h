@@ -135,9 +135,8 @@ static inline bool arch_is_signal_return(const uint8_t *code)
 }
 
 /* Stubs are known by the return address on top of the stack, not by their code. */
-static inline bool arch_ends_stub(const uint8_t *code)
+static inline bool arch_ends_stub(const uint8_t *)
 {
-    (void)code;
     return false;
 }
 

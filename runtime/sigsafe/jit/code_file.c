@@ -12,7 +12,8 @@
 #include "runtime/sigsafe/unwind/module.h"
 
 enum { PIECE_SIZE = 16 << 10, PIECES_FOR_A_SAMPLE = 4, MOST_FILES = 8 };
-#define READ_EVERY_NS (20 * NS_PER_MS) /* opening the file costs as much as several samples */
+constexpr uint64_t READ_EVERY_NS =
+    20 * NS_PER_MS; /* opening the file costs as much as several samples */
 
 struct copying {
     struct code_file *file;
@@ -48,7 +49,7 @@ static bool still_holds(int fd, const struct code_place *place)
 static void go_back_to(struct code_file *file, struct code_place start)
 {
     file->place = start;
-    file->reader = (struct code_reader){0};
+    file->reader = (struct code_reader){};
 }
 
 /* Anyone may put a file in /tmp, or a link to a file that is not meant to be read. */
@@ -109,7 +110,7 @@ static uint8_t number_of(struct code_file *file)
 static void add_to_index(const struct copying *copying, const struct format_code *code,
                          const char *name, size_t length)
 {
-    struct code_entry entry = {0};
+    struct code_entry entry = {};
     if (code->moved_from) {
         code_file_recall(copying->stream, code->moved_from);
         const struct code_entry *source = code_index_find(code->moved_from);
@@ -161,7 +162,7 @@ static void copy_sightings(struct copying *copying)
 {
     struct code_file *file = copying->file;
     if (!still_holds(copying->fd, &file->place)) {
-        go_back_to(file, (struct code_place){0});
+        go_back_to(file, (struct code_place){});
         file->unread[0] = file->unread[file->unread_count - 1];
         file->unread_count = 1;
     }
@@ -174,7 +175,7 @@ static void copy_sightings(struct copying *copying)
 static void open_and_copy(void *argument)
 {
     struct copying *copying = argument;
-    struct stat status = {0};
+    struct stat status = {};
     copying->fd = open_file(copying->file->path);
     if (copying->fd < 0)
         return;
@@ -199,13 +200,13 @@ static void add_sighting(struct code_file *file, uint64_t now)
 
 static void look(struct code_file *file, uint64_t now)
 {
-    struct stat status = {0};
+    struct stat status = {};
     if (!file->path ||
         sys_call(SYS_newfstatat, AT_FDCWD, file->path, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
         is_unchanged(&file->status, &status))
         return;
     if (status.st_ino != file->status.st_ino || status.st_size < file->status.st_size) {
-        go_back_to(file, (struct code_place){0});
+        go_back_to(file, (struct code_place){});
         file->unread_count = 0;
     }
     file->status = status;

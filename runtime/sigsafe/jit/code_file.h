@@ -19,7 +19,7 @@ struct code_place {
 /* Set read and path, and zero the rest. */
 struct code_file {
     code_read *read;
-    const char *path; /* NULL while it is not known */
+    const char *path; /* nullptr while it is not known */
     struct code_reader reader;
     struct stat status; /* at the last look */
     struct code_place place;

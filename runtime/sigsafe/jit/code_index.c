@@ -44,7 +44,7 @@ void code_index_add(struct code_entry entry)
     struct code_entry *ways = bucket_of(entry.start >> level, level)->at, *place = ways;
     for (struct code_entry *way = ways; way < ways + WAYS; way++) {
         if (way->start - entry.start < entry.size)
-            *way = (struct code_entry){0};
+            *way = (struct code_entry){};
         if (way->used < place->used || (way->used == place->used && way->time < place->time))
             place = way;
     }
@@ -55,7 +55,7 @@ void code_index_add(struct code_entry entry)
 
 const struct code_entry *code_index_find(uintptr_t address)
 {
-    struct code_entry *last = NULL;
+    struct code_entry *last = nullptr;
     for (unsigned level = SMALLEST_LEVEL; level < LEVELS; level++) {
         for (unsigned back = 0; levels >> level & 1 && back < 2; back++) {
             struct code_entry *ways = bucket_of((address >> level) - back, level)->at;

@@ -22,7 +22,7 @@ extern bool code_index_is_enabled;
 
 void code_index_add(struct code_entry entry);
 
-/* The last entry to take in an address, or NULL. It lasts until the next is added. */
+/* The last entry to take in an address, or nullptr. It lasts until the next is added. */
 const struct code_entry *code_index_find(uintptr_t address);
 
 /* Whether an entry was added before the present profile began. */

@@ -55,14 +55,14 @@ static struct tables tables_of(const struct blob *blob)
 /* Returns the first entry at or after offset, or one with no scope. */
 static struct address_entry find_entry(const struct tables *tables, int32_t offset)
 {
-    struct address_entry entry, found = {0};
+    struct address_entry entry, found = {};
     size_t low = 0;
     size_t high = minus_or_zero(tables->addresses.end, tables->addresses.start) / sizeof entry;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         uintptr_t at = tables->addresses.start + middle * sizeof entry;
         if (!can_read(tables->blob, at, sizeof entry))
-            return (struct address_entry){0};
+            return (struct address_entry){};
         memcpy(&entry, as_pointer(at), sizeof entry);
         if (entry.offset < offset) {
             low = middle + 1;

@@ -11,7 +11,7 @@
 enum { ADDRESS_BITS = 48, NAME_BITS = 7, FRAME_BITS = ADDRESS_BITS + NAME_BITS + 1 };
 #define ADDRESS_MASK ((UINT64_C(1) << ADDRESS_BITS) - 1)
 #define FRAME_MASK ((UINT64_C(1) << FRAME_BITS) - 1)
-#define IS_METHOD (UINT64_C(1) << (FRAME_BITS - 1))
+constexpr uint64_t IS_METHOD = UINT64_C(1) << (FRAME_BITS - 1);
 
 enum { TABLE_BITS = 13 };
 
@@ -38,7 +38,7 @@ static struct piece text_of(uintptr_t symbol)
     uintptr_t body = symbol + hotspot.field[SYMBOL_BODY].offset;
     size = MIN(size, CODE_NAME_MAX / 2 - 1);
     if (!size || !memory_probe_bytes(body, size) || memchr(as_pointer(body), '\0', size))
-        return (struct piece){0};
+        return (struct piece){};
     return (struct piece){as_pointer(body), size};
 }
 

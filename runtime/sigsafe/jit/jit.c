@@ -45,10 +45,9 @@ static void take_mapping(char *line)
     }
 }
 
-static void find_jitdump(void *unused)
+static void find_jitdump(void *)
 {
     static char lines[2 * PATH_MAX];
-    (void)unused;
     int fd = descriptor_open(
         SYS_REQUEST(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC));
     if (fd < 0)
@@ -73,13 +72,13 @@ static void search_if_due(bool is_last)
     if (dump.path || (!is_last && ++visits < next_search))
         return;
     next_search = visits * FACTOR;
-    apart_run(find_jitdump, NULL);
+    apart_run(find_jitdump, nullptr);
 }
 
 static void forget_parents_files(void)
 {
-    map = dump = (struct code_file){0};
-    lock = (struct lock){0};
+    map = dump = (struct code_file){};
+    lock = (struct lock){};
     is_busy = is_met = false;
     visits = next_search = 0;
     parent.time = code_record_began;
@@ -123,7 +122,7 @@ static void find_name(struct peek *peek, void *argument)
         v8_write_name(peek, naming->frame, &text) || python_write_name(peek, naming->frame, &text);
 }
 
-static __attribute__((noinline)) void name_function(struct stream *stream, uintptr_t frame)
+[[gnu::noinline]] static void name_function(struct stream *stream, uintptr_t frame)
 {
     struct naming naming = {.frame = frame};
     peek_run(0, find_name, &naming);

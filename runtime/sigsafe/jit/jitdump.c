@@ -81,9 +81,8 @@ static uint32_t take_record(struct code_reader *reader, const char *at, size_t s
     return prefix.size;
 }
 
-size_t jitdump_read(struct code_reader *reader, const char *bytes, size_t size, bool is_last)
+size_t jitdump_read(struct code_reader *reader, const char *bytes, size_t size, bool)
 {
-    (void)is_last;
     size_t done = 0;
     do {
         size_t passed = MIN(reader->skip, size - done);

@@ -12,7 +12,7 @@ static bool is_half(uint32_t letter, uint32_t half)
 static void add_letter(struct text *text, uint32_t letter)
 {
     static const uint8_t firsts[] = {0, 0xc0, 0xe0, 0xf0};
-    char bytes[5] = {0};
+    char bytes[5] = {};
     if (letter >= PAST_UNICODE || is_half(letter, HIGH_HALF) || is_half(letter, LOW_HALF))
         letter = '?';
     int more = (letter >= 0x80) + (letter >= 0x800) + (letter >= 0x10000);

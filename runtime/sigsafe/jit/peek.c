@@ -16,7 +16,7 @@ struct peek {
     struct iovec parts[LINES];
     uint8_t looks_left[LINES];
     uint8_t index[1 << INDEX_BITS]; /* by the hash of an address: 1 + its line, or 0 */
-    char lines[LINES][LINE] __attribute__((aligned(LINE)));
+    alignas(LINE) char lines[LINES][LINE];
     char blocks[BLOCKS][MEMORY_BLOCK];
 };
 
@@ -67,13 +67,13 @@ static void run(void *argument)
 
 void peek_run(uintptr_t topic, void (*look)(struct peek *peek, void *argument), void *argument)
 {
-    struct place *place = NULL;
+    struct place *place = nullptr;
     for (size_t i = 0, first = hash_to_bits(topic, POOL_BITS); !place && i < COUNT_OF(pool); i++)
         if (!atomic_exchange(&pool[(first + i) % COUNT_OF(pool)].is_taken, true))
             place = &pool[(first + i) % COUNT_OF(pool)];
     if (place && !place->peek)
         place->peek = memory_map(sizeof *place->peek);
-    copy_within(run, &(struct job){place ? place->peek : NULL, look, argument});
+    copy_within(run, &(struct job){place ? place->peek : nullptr, look, argument});
     if (place)
         place->is_taken = false;
 }
@@ -86,7 +86,7 @@ static const char *block_at(struct peek *peek, uintptr_t start)
     size_t i = peek->next_block++ % BLOCKS;
     bool is_read = copy_memory(peek->blocks[i], start, MEMORY_BLOCK) == MEMORY_BLOCK;
     peek->block_starts[i] = is_read ? start : 0;
-    return is_read ? peek->blocks[i] : NULL;
+    return is_read ? peek->blocks[i] : nullptr;
 }
 
 static const char *line_at(struct peek *peek, uintptr_t start)
@@ -95,7 +95,7 @@ static const char *line_at(struct peek *peek, uintptr_t start)
     if (!*slot) {
         const char *block = block_at(peek, align_down(start, MEMORY_BLOCK));
         if (!block || peek->count == LINES)
-            return block ? block + start % MEMORY_BLOCK : NULL;
+            return block ? block + start % MEMORY_BLOCK : nullptr;
         memcpy(peek->lines[peek->count], block + start % MEMORY_BLOCK, LINE);
         peek->parts[peek->count++] = (struct iovec){as_pointer(start), LINE};
         *slot = (uint8_t)peek->count;

@@ -5,7 +5,7 @@
 
 #include "runtime/sigsafe/common.h"
 
-/* The copies that one look has made. With NULL instead, each read is a system call. */
+/* The copies that one look has made. With nullptr instead, each read is a system call. */
 struct peek;
 
 /* Calls look. Looks that have the same topic, such as one thread's stack, are expected to read much

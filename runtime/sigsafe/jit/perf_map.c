@@ -35,7 +35,7 @@ static const char *take_hex(const char *at, const char *end, uint64_t *number)
 
 static void take_line(struct code_reader *reader, const char *at, const char *end)
 {
-    struct format_code code = {0};
+    struct format_code code = {};
     at = take_hex(take_hex(skip_blanks(at, end), end, &code.start), end, &code.size);
     const char *nul = memchr(at, '\0', (size_t)(end - at));
     end = at + MIN((nul ? nul : end) - at, CODE_NAME_MAX);

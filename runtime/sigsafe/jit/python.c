@@ -106,7 +106,7 @@ struct python_call python_others_call(struct peek *peek, struct range stack, siz
         }
         thread = i == 0 && thread != first ? first : next;
     }
-    return (struct python_call){0};
+    return (struct python_call){};
 }
 
 struct python_call python_next_call(struct peek *peek, struct python_call call, struct range stack,
@@ -115,7 +115,7 @@ struct python_call python_next_call(struct peek *peek, struct python_call call, 
     struct python_call next =
         call.pointer ? call_by(peek, peek_word(peek, call.pointer + POINTER_CALLER), stack, room)
                      : call_from(peek, peek_word(peek, call.entry + FRAME_CALLER), stack, room);
-    return next.entry && next.entry <= call.entry ? (struct python_call){0} : next;
+    return next.entry && next.entry <= call.entry ? (struct python_call){} : next;
 }
 
 size_t python_frames(struct peek *peek, struct python_call call, uintptr_t *frames, size_t room)

@@ -25,10 +25,10 @@ static _Atomic uint64_t pages[1 << TABLE_BITS];
 static struct range longest_gap(const struct module *module)
 {
     static const uint8_t usual[] = {1, 0x1b, 0x03, 0x3b};
-    const struct frame_table *table = module ? as_pointer(module->frame_table) : NULL;
+    const struct frame_table *table = module ? as_pointer(module->frame_table) : nullptr;
     size_t best = 0;
     if (!table || memcmp(table->encodings, usual, sizeof usual) != 0 || table->count < 2)
-        return (struct range){0};
+        return (struct range){};
     for (size_t i = 1; i + 1 < table->count; i++)
         if (table->rows[i + 1].start - table->rows[i].start >
             table->rows[best + 1].start - table->rows[best].start)

@@ -78,7 +78,7 @@ static struct letters letters_of(struct peek *peek, uintptr_t string)
         skipped += (type & SHAPE) == SLICED ? (uint32_t)number_of(second) : 0;
         string = field(peek, string, STRING_FIRST);
     }
-    return (struct letters){0};
+    return (struct letters){};
 }
 
 static void add_string(struct peek *peek, uintptr_t string, struct text *text)
@@ -157,7 +157,7 @@ static struct scope read_scope(struct peek *peek, uintptr_t scope)
     uintptr_t start = field(peek, scope, is_first ? flags + SCOPE_POSITION : at + 3);
     if ((name && !is_string(peek, name)) || !is_number(field(peek, scope, at + 1)) ||
         is_number(assigned) || !is_number(start))
-        return (struct scope){0};
+        return (struct scope){};
     return (struct scope){length_of(peek, name) ? name : assigned, number_of(start)};
 }
 

@@ -47,7 +47,7 @@ static struct v8_place go_through(const char *first, struct letters part, struct
 
 struct v8_place v8_place_in(struct peek *peek, struct letters source, uint64_t key, size_t position)
 {
-    struct v8_place place = {0};
+    struct v8_place place = {};
     if (position > source.count)
         return place;
     key *= HASH_FACTOR;
@@ -59,7 +59,7 @@ struct v8_place v8_place_in(struct peek *peek, struct letters source, uint64_t k
                                source.width};
         uint16_t copy[STRETCH];
         if (!peek_bytes(peek, part.address, copy, part.count * part.width))
-            return (struct v8_place){0};
+            return (struct v8_place){};
         place = go_through((const char *)copy, part, place);
         if (part.count == STRETCH)
             remember(key + at + STRETCH, place);

@@ -47,7 +47,7 @@ void apart_after_fork(void)
 static void work(void *argument)
 {
     struct job *job = argument;
-    struct format_usage usage = {0};
+    struct format_usage usage = {};
     job->is_done = apart_leave_table_from(0);
     if (job->is_done)
         job->function(job->argument);

@@ -1,6 +1,5 @@
 #include "runtime/sigsafe/kernel/bpf.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 struct machine {
@@ -64,7 +63,7 @@ static size_t jump(const struct sock_filter *step, uint32_t a, uint32_t operand)
 
 uint32_t bpf_run(const struct sock_filter *program, size_t length, const struct seccomp_data *call)
 {
-    struct machine machine = {0};
+    struct machine machine = {};
     bool valid = true;
     for (size_t next = 0; valid && next < length;) {
         const struct sock_filter *step = &program[next++];

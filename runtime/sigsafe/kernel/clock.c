@@ -30,7 +30,7 @@ void clock_coarsen(void)
 
 static uint64_t read_clock(clockid_t clock)
 {
-    struct timespec time = {0};
+    struct timespec time = {};
     if (reader)
         reader(clock, &time);
     else
@@ -50,7 +50,7 @@ uint64_t clock_realtime(void)
 
 bool clock_cpu(clockid_t clock, uint64_t *time)
 {
-    struct timespec value = {0};
+    struct timespec value = {};
     if (sys_call(SYS_clock_gettime, clock, &value) < 0)
         return false;
     *time = nanoseconds(value);

@@ -28,7 +28,7 @@ static void run_with_file(void *argument)
         SYS_REQUEST(SYS_openat, AT_FDCWD, "/proc/thread-self/mem", O_RDONLY | O_CLOEXEC));
     file = &fd;
     job->function(job->argument);
-    file = NULL;
+    file = nullptr;
     if (fd >= 0)
         descriptor_close(fd);
 }

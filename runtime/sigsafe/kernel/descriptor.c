@@ -69,7 +69,7 @@ static uint64_t event_of(int fd)
 /* Returns 0 for a closed descriptor. id, which starts as 0, gets that of a perf event. */
 static uint64_t mark_of(int fd, uint64_t *id)
 {
-    struct stat status = {0};
+    struct stat status = {};
     if (sys_call(SYS_fstat, fd, &status) < 0)
         return 0;
     if (status.st_size == 0 && (status.st_mode & S_IFMT & ~(mode_t)S_IFREG) == 0)
@@ -146,10 +146,10 @@ static long copy_above_limit(int fd, const struct rlimit *limit)
 {
     struct rlimit raised = {MIN(limit->rlim_max, MAX_NUMBER), limit->rlim_max};
 
-    if (sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised, NULL) < 0)
+    if (sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised, nullptr) < 0)
         return -EMFILE;
     long copy = sys_call(SYS_fcntl, fd, F_DUPFD_CLOEXEC, limit->rlim_cur);
-    sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, limit, NULL);
+    sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, limit, nullptr);
     return copy;
 }
 
@@ -164,8 +164,8 @@ static long copy_below_limit(int fd, uint64_t limit)
 /* Copies a descriptor to a number out of the host's way. */
 static int copy_aside(int fd)
 {
-    struct rlimit limit = {0};
-    long copy = sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    struct rlimit limit = {};
+    long copy = sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, nullptr, &limit);
     if (copy < 0)
         return LOST;
     bool has_room_above =
@@ -215,7 +215,7 @@ static bool is_intact(const struct kept *kept)
         return false;
     if (kept->event)
         return event_of(kept->fd) == kept->event;
-    return kept->mark && mark_of(kept->fd, &(uint64_t){0}) == kept->mark;
+    return kept->mark && mark_of(kept->fd, &(uint64_t){}) == kept->mark;
 }
 
 static void forget(struct kept *kept)
@@ -322,7 +322,7 @@ void descriptor_leave_table(void)
 /* Returns the handle that really has this number, if any, and forgets those that have lost it. */
 static struct kept *holder_of(int fd)
 {
-    struct kept *holder = NULL;
+    struct kept *holder = nullptr;
     for (struct kept *kept = table.handles; kept < table.handles + table.end; kept++) {
         if (!kept->taken || kept->fd != fd)
             continue;
@@ -338,7 +338,7 @@ static struct kept *holder_of(int fd)
 static bool defend(int fd, bool move)
 {
     signal_set saved = signals_block();
-    struct kept *holder = NULL;
+    struct kept *holder = nullptr;
     descriptor_await_brief();
     if (lock_take(&table.lock)) {
         holder = holder_of(fd);

@@ -49,7 +49,7 @@ static bool take(struct lock *lock, bool gives_way)
 void lock_give(struct lock *lock)
 {
     atomic_store_explicit(&lock->closed, false, memory_order_relaxed);
-    atomic_store_explicit(&lock->holder, NULL, memory_order_relaxed);
+    atomic_store_explicit(&lock->holder, nullptr, memory_order_relaxed);
     if (atomic_exchange(&lock->state, FREE) == CONTENDED)
         sys_call(SYS_futex, &lock->state, FUTEX_WAKE_PRIVATE, 1);
 }

@@ -5,8 +5,9 @@
 
 #include "runtime/sigsafe/kernel/sys.h"
 
-enum { SHARE = 16 };                    /* we take at most this fraction of a limit ... */
-#define LEAST_SHARE (UINT64_C(1) << 20) /* ... or what one thread and its profile need */
+enum { SHARE = 16 }; /* we take at most this fraction of a limit ... */
+constexpr uint64_t LEAST_SHARE = UINT64_C(1)
+                                 << 20; /* ... or what one thread and its profile need */
 
 size_t memory_page_size = MEMORY_BLOCK;
 static _Atomic uint64_t claimed;
@@ -40,21 +41,21 @@ void memory_release(size_t size)
 void *memory_map(size_t size)
 {
     if (!memory_claim(size))
-        return NULL;
+        return nullptr;
     /* MAP_STACK keeps huge pages away, which would make the untouched parts resident. */
-    long address = sys_call(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
+    long address = sys_call(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (address >= 0)
         return as_pointer((uintptr_t)address);
     claimed -= size;
-    return NULL;
+    return nullptr;
 }
 
 /* rt_sigprocmask reads the new mask before it finds that the operation is not valid. */
 static long try_read(uintptr_t address)
 {
     address = align_down(address, sizeof(uint64_t));
-    return address ? sys_call(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) : -EFAULT;
+    return address ? sys_call(SYS_rt_sigprocmask, -1, address, nullptr, sizeof(uint64_t)) : -EFAULT;
 }
 
 bool memory_probe(uintptr_t address)

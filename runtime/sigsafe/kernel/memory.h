@@ -16,7 +16,7 @@ bool memory_is_limited(void);
 bool memory_claim(size_t size);
 void memory_release(size_t size);
 
-/* Claims and maps zeroed private memory, which is never given back. Returns NULL on failure. */
+/* Claims and maps zeroed private memory, which is never given back. Returns nullptr on failure. */
 void *memory_map(size_t size);
 
 /* Asks the kernel whether an address can be read. Says no if it may not ask. For memory that

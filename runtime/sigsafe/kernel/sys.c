@@ -60,7 +60,7 @@ void sys_await_zero(const atomic_int *count)
 uint64_t sys_limit(int resource)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    sys_call(SYS_prlimit64, 0, resource, NULL, &limit);
+    sys_call(SYS_prlimit64, 0, resource, nullptr, &limit);
     return limit.rlim_cur;
 }
 

@@ -17,7 +17,7 @@ static uint64_t nanoseconds(struct timeval time)
 
 static bool read_rusage(struct format_usage *usage, int who)
 {
-    struct rusage used = {0};
+    struct rusage used = {};
     if (sys_call(SYS_getrusage, who, &used) < 0)
         return false;
     usage->value[USAGE_USER_NS] = nanoseconds(used.ru_utime);
@@ -74,7 +74,7 @@ static bool parse_stat(const char *stat, struct format_usage *usage, char *name)
     memset(name, 0, 16);
     memcpy(name, name_start + 1, (size_t)MIN(at - name_start - 1, 16));
 
-    uint64_t field[STAT_SYSTEM + 1] = {0};
+    uint64_t field[STAT_SYSTEM + 1] = {};
     for (int i = STAT_STATE; i <= STAT_SYSTEM; i++) {
         at = strchr(at, ' ');
         if (!at)
@@ -106,7 +106,7 @@ enum usage_result usage_of_thread(int tid, struct format_usage *usage, char *nam
 
 uint64_t usage_minor_faults(void)
 {
-    struct rusage used = {0};
+    struct rusage used = {};
     sys_call(SYS_getrusage, RUSAGE_THREAD, &used);
     return (uint64_t)used.ru_minflt;
 }

@@ -2,8 +2,6 @@
 #ifndef PMUSHIM_KERNEL_USAGE_H
 #define PMUSHIM_KERNEL_USAGE_H
 
-#include <stdbool.h>
-
 #include "include/format.h"
 
 enum usage_result { USAGE_READ_NOTHING, USAGE_READ_CPU, USAGE_READ_ALL };

@@ -9,7 +9,7 @@ struct arena {
     size_t left;
 };
 
-/* Returns NULL if there is no memory. */
+/* Returns nullptr if there is no memory. */
 static inline void *arena_take(struct arena *arena, size_t size)
 {
     enum { STEP = 32 << 10 };
@@ -17,7 +17,7 @@ static inline void *arena_take(struct arena *arena, size_t size)
     if (size > arena->left) {
         char *more = memory_map(MAX(size, STEP));
         if (!more)
-            return NULL;
+            return nullptr;
         *arena = (struct arena){more, MAX(size, STEP)};
     }
     arena->left -= size;

@@ -22,12 +22,12 @@ static size_t words_size(const struct book *book)
 
 struct entry *book_add(struct book *book, struct entry *parent, const struct region_name *name)
 {
-    struct region *outer = parent ? parent->region : NULL;
+    struct region *outer = parent ? parent->region : nullptr;
     struct region *region = region_intern(outer, name);
     struct entry *entry =
-        region ? arena_take(&book->arena, sizeof *entry + words_size(book)) : NULL;
+        region ? arena_take(&book->arena, sizeof *entry + words_size(book)) : nullptr;
     if (!entry)
-        return NULL;
+        return nullptr;
     struct entry **place = &book->places[region_place(outer, name, BOOK_PLACE_BITS)];
     *entry = (struct entry){*place, book->entries, parent, .region = region};
     memset((void *)entry->words, 0, words_size(book));
@@ -40,7 +40,7 @@ static void forget_totals(struct book *book)
 {
     for (struct entry *entry = book->entries; entry; entry = entry->next) {
         entry->calls = entry->copied_calls = 0;
-        entry->record = NULL;
+        entry->record = nullptr;
         entry->epoch = 0;
         memset((void *)entry->words, 0, words_size(book));
     }
@@ -49,7 +49,7 @@ static void forget_totals(struct book *book)
 void book_begin_thread(struct thread *thread)
 {
     struct book *book = thread->book;
-    thread->ours = (struct format_usage){0};
+    thread->ours = (struct format_usage){};
     if (!book)
         return;
     forget_totals(book);

@@ -12,7 +12,7 @@ enum { BOOK_PLACE_BITS = 9 };
 /* A total is a sum of readings at the end less readings at the beginning, so an open region's lacks
  * its last term. It has this added instead. Each word thus makes sense by itself, and a handler or
  * another thread may look at an entry that is half changed. */
-#define ENTRY_OPEN (UINT64_C(1) << 62)
+constexpr uint64_t ENTRY_OPEN = UINT64_C(1) << 62;
 
 struct entry {
     struct entry *next_here, *next; /* in its place, and in the book */
@@ -32,8 +32,8 @@ struct entry {
 /* Calls of begin that have not ended: one, or several in a row that name the same region. One store
  * pushes or pops a call, so a signal handler may jump out at any point. */
 struct frame {
-    struct entry *inner;  /* the innermost open region while this is the top frame; or NULL */
-    struct entry *opened; /* inner; or NULL if the first call was recursive, or was refused */
+    struct entry *inner;  /* the innermost open region while this is the top frame; or nullptr */
+    struct entry *opened; /* inner; or nullptr if the first call was recursive, or was refused */
     size_t depth;         /* its calls, and those of the frames below */
     uint32_t hash;        /* of its name */
 };
@@ -82,12 +82,12 @@ static inline const struct entry *book_inner(const struct book *book)
     return __atomic_load_n(&book->top, __ATOMIC_ACQUIRE)->inner;
 }
 
-/* The innermost open region of any thread, or NULL. */
+/* The innermost open region of any thread, or nullptr. */
 static inline struct region *book_innermost(const struct thread *thread)
 {
     const struct book *book = __atomic_load_n(&thread->book, __ATOMIC_ACQUIRE);
-    const struct entry *entry = book ? book_inner(book) : NULL;
-    return entry ? entry->region : NULL;
+    const struct entry *entry = book ? book_inner(book) : nullptr;
+    return entry ? entry->region : nullptr;
 }
 
 /* The rest need signals blocked, and the first three the thread's lock. */
@@ -95,11 +95,11 @@ static inline struct region *book_innermost(const struct thread *thread)
 /* Gives the calling thread a book, if there is memory. */
 void book_make(struct thread *thread);
 
-/* Returns NULL if there is no memory, or no room for another region. */
+/* Returns nullptr if there is no memory, or no room for another region. */
 struct entry *book_add(struct book *book, struct entry *parent, const struct region_name *name);
 
 /* Brings the profile up to date. usage is the thread's as just read, along with its cells; with
- * NULL, open regions count up to the thread's last call. */
+ * nullptr, open regions count up to the thread's last call. */
 void book_copy(struct thread *thread, const struct format_usage *usage);
 
 /* For a thread that begins, with its counters open: a new one, or the one in the child of a fork,

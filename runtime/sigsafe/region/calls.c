@@ -49,7 +49,7 @@ static void call_aside(void (*function)(void *), void *argument)
     signals_restore(mask);
 }
 
-static __attribute__((noinline)) void run(struct errand *errand)
+[[gnu::noinline]] static void run(struct errand *errand)
 {
     call_aside(run_locked, errand);
 }
@@ -77,7 +77,7 @@ static void copy_totals(struct errand *errand)
     if (direct_wants_pages(direct))
         direct_map_pages(direct);
     if (!plan.ended && !plan.paused)
-        book_copy(errand->thread, NULL);
+        book_copy(errand->thread, nullptr);
 }
 
 static void add_entry(struct errand *errand)
@@ -108,12 +108,12 @@ static bool is_interrupting(const struct thread *thread, uintptr_t here)
     return busy && here != busy && !(here > busy && range_holds(thread->stacks.ordinary, here, 1));
 }
 
-/* Returns NULL if the call is to be left out; else follow it with let_go. */
+/* Returns nullptr if the call is to be left out; else follow it with let_go. */
 static inline struct book *take_book(uintptr_t here)
 {
     struct thread *thread = this_thread;
     if (!thread || !thread->book || is_interrupting(thread, here))
-        return NULL;
+        return nullptr;
     thread->book->busy = here;
     atomic_signal_fence(memory_order_seq_cst);
     return thread->book;
@@ -128,7 +128,7 @@ static void let_go(struct book *book)
 static struct entry *find_entry(const struct book *book, const struct entry *parent,
                                 const struct region_name *name)
 {
-    size_t place = region_place(parent ? parent->region : NULL, name, BOOK_PLACE_BITS);
+    size_t place = region_place(parent ? parent->region : nullptr, name, BOOK_PLACE_BITS);
     struct entry *entry = book->places[place];
     while (entry && (entry->parent != parent || !region_is_named(entry->region, name)))
         entry = entry->next_here;
@@ -149,7 +149,7 @@ static bool is_full(const struct book *book)
 
 static struct entry *make_entry(const struct book *book, const struct region_name *name)
 {
-    const struct region *outer = book->top->inner ? book->top->inner->region : NULL;
+    const struct region *outer = book->top->inner ? book->top->inner->region : nullptr;
     struct errand errand = {add_entry, this_thread, .takes_memory = true, .name = name};
     if (!is_full(book) && !region_is_refused(outer, name))
         run(&errand);
@@ -177,8 +177,8 @@ static void push(struct book *book, uint32_t hash, struct entry *opened)
 static void begin(struct book *book, const struct region_name *name)
 {
     struct entry *inner = book->top->inner;
-    struct entry *entry = is_full(book) ? NULL : find_entry(book, inner, name);
-    struct entry *open = entry ? NULL : find_open(inner, name);
+    struct entry *entry = is_full(book) ? nullptr : find_entry(book, inner, name);
+    struct entry *open = entry ? nullptr : find_open(inner, name);
     if (open)
         open->calls++;
     else if (!entry)
@@ -216,14 +216,14 @@ static void end(struct book *book, size_t level)
     struct frame *top = book->top;
     bool is_read = false;
     if (level < top->depth)
-        mistakes_count(REGION_NOT_ENDED, top->inner ? top->inner->region->text : NULL,
+        mistakes_count(REGION_NOT_ENDED, top->inner ? top->inner->region->text : nullptr,
                        top->depth - level);
     while (top > book->frames && top[-1].depth >= level - 1) {
         if (top->opened && !is_read)
             meter_read_at_end(&book->meter);
         if (top->opened)
             entry_close(top->opened, &book->meter);
-        is_read |= top->opened != NULL;
+        is_read |= top->opened != nullptr;
         __atomic_store_n(&book->top, --top, __ATOMIC_RELEASE);
     }
     top->depth = level - 1;
@@ -263,6 +263,6 @@ void region_leave(size_t level)
     if (level && level <= book->top->depth)
         end(book, level);
     else
-        mistakes_count(REGION_NOT_BEGUN, NULL, 1);
+        mistakes_count(REGION_NOT_BEGUN, nullptr, 1);
     let_go(book);
 }

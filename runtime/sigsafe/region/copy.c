@@ -39,7 +39,7 @@ static void add_record(struct thread *thread, struct entry *entry)
     entry->record =
         thread->is_stored && region_record(entry->region, &thread->stream)
             ? stream_add_record(&thread->stream, RECORD_REGION_TOTALS, pieces, COUNT_OF(pieces))
-            : NULL;
+            : nullptr;
     if (!entry->record && entry->epoch != store_epoch())
         store_count_drop(DROP_REGION, 1);
     entry->epoch = store_epoch();
@@ -103,11 +103,11 @@ static void copy_entry(struct thread *thread, struct entry *entry, bool is_pause
     bool is_open = entry_word_is_open(time) || entry == book_inner(book);
     if (has_gained && !is_paused && !has_record(entry))
         add_record(thread, entry);
-    struct format_region_totals *record = has_record(entry) ? entry->record : NULL;
+    struct format_region_totals *record = has_record(entry) ? entry->record : nullptr;
     if (record && (!is_same || record->flags & REGION_OPEN))
         store_state(&book->meter, record, is_open);
     if (!is_same)
-        take_gains(book, entry, is_paused ? NULL : record);
+        take_gains(book, entry, is_paused ? nullptr : record);
 }
 
 void book_copy(struct thread *thread, const struct format_usage *usage)

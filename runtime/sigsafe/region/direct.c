@@ -126,9 +126,9 @@ static bool map_page(struct direct_counter *counter, int handle)
     int fd = descriptor_use(handle);
     if (fd < 0)
         return false;
-    long address = sys_call(SYS_mmap, NULL, memory_page_size, PROT_READ, MAP_SHARED, fd, 0);
+    long address = sys_call(SYS_mmap, nullptr, memory_page_size, PROT_READ, MAP_SHARED, fd, 0);
     descriptor_done();
-    counter->page = address < 0 ? NULL : as_pointer((uintptr_t)address);
+    counter->page = address < 0 ? nullptr : as_pointer((uintptr_t)address);
     return counter->page && counter->page->cap_user_rdpmc;
 }
 
@@ -137,7 +137,7 @@ static void unmap_pages(struct direct_counter *counters, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (counters[i].page)
             sys_call(SYS_munmap, counters[i].page, memory_page_size);
-        counters[i] = (struct direct_counter){0};
+        counters[i] = (struct direct_counter){};
     }
 }
 

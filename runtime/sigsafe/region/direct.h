@@ -8,7 +8,7 @@
 
 /* One for each place in a counter_set. */
 struct direct_counter {
-    const volatile struct perf_event_mmap_page *page; /* or NULL */
+    const volatile struct perf_event_mmap_page *page; /* or nullptr */
     uint64_t value;                                   /* at the last read */
     /* For a group's leader: its last read, and how often its pages had changed by then. */
     bool is_anchored;

@@ -83,7 +83,7 @@ static bool read_usage(struct meter *meter, uint64_t now)
     bool is_quiet = now != meter->seen && now - meter->seen < QUIET_NS && now < meter->due;
     if (is_quiet || !meter->has_usage)
         return false;
-    struct format_usage usage = {0};
+    struct format_usage usage = {};
     meter->has_usage = usage_without_clock(&usage);
     struct format_usage ours = meter->thread->ours;
     ours.value[USAGE_MINOR_FAULTS] += store_faults;

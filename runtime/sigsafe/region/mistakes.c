@@ -10,7 +10,7 @@ static struct kind {
     struct format_region_mistake *record;
     uint32_t epoch; /* of the record */
     atomic_bool has_namer, is_named;
-    char name[sizeof((struct format_region_mistake *)NULL)->name];
+    char name[sizeof((struct format_region_mistake *)nullptr)->name];
 } kinds[REGION_MISTAKES];
 
 static atomic_bool any;
@@ -58,6 +58,6 @@ void mistakes_after_fork(void)
     if (!any)
         return;
     memset(kinds, 0, sizeof kinds);
-    lock = (struct lock){0};
+    lock = (struct lock){};
     any = false;
 }

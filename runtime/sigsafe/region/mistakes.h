@@ -5,7 +5,7 @@
 #include "include/format_region.h"
 #include "runtime/sigsafe/store/stream.h"
 
-/* Keeps the first name of each kind, which may be NULL. Needs no lock and no signals blocked. */
+/* Keeps the first name of each kind, which may be nullptr. Needs no lock and no signals blocked. */
 void mistakes_count(enum region_mistake kind, const char *name, uint64_t count);
 
 /* Brings the profile up to date. The caller holds the lock of the stream's thread. */

@@ -6,7 +6,7 @@
 
 enum { PLACE_BITS = 11 };
 
-_Static_assert(REGION_MAX_COUNT < MARK_REGION_BASE * MARK_REGION_BASE, "two marks hold any id");
+static_assert(REGION_MAX_COUNT < MARK_REGION_BASE * MARK_REGION_BASE, "two marks hold any id");
 
 static struct lock lock; /* for adding; a region never changes once it can be found */
 static struct arena arena;
@@ -31,7 +31,7 @@ static struct region *add(struct region *parent, const struct region_name *name)
     struct region *_Atomic *place = &places[region_place(parent, name, PLACE_BITS)];
     struct region *region = arena_take(&arena, sizeof *region + name->length + 1);
     if (!region)
-        return NULL;
+        return nullptr;
     region->next = *place;
     region->parent = parent;
     region->id = ++count;
@@ -89,6 +89,6 @@ void region_after_fork(void)
     if (!lock.state)
         return;
     /* Another thread was adding one, and may have left the arena half changed. */
-    lock = (struct lock){0};
-    arena = (struct arena){0};
+    lock = (struct lock){};
+    arena = (struct arena){};
 }

@@ -21,7 +21,7 @@ struct region {
     char text[];
 };
 
-/* For a text that is not NULL, which the result points into. */
+/* For a text that is not nullptr, which the result points into. */
 static inline struct region_name region_name_of(const char *text)
 {
     size_t whole = strlen(text), length = MIN(whole, REGION_MAX_NAME), at = 0;
@@ -53,13 +53,13 @@ static inline size_t region_place(const struct region *parent, const struct regi
 /* Whether there is no such region, and no room for another. Needs no signals blocked. */
 bool region_is_refused(const struct region *parent, const struct region_name *name);
 
-/* Finds or adds a region; NULL if there is no room or no memory. Signals must be blocked. */
+/* Finds or adds a region; nullptr if there is no room or no memory. Signals must be blocked. */
 struct region *region_intern(struct region *parent, const struct region_name *name);
 
 /* Makes sure that the profile describes a region and those around it. False if it has no room. */
 bool region_record(struct region *region, struct stream *stream);
 
-/* Writes the frames that put a sample in a region, which may be NULL, and returns their number.
+/* Writes the frames that put a sample in a region, which may be nullptr, and returns their number.
  * They go after the sample's outermost frame. The caller holds the lock of the stream's thread. */
 size_t region_mark(struct region *region, struct stream *stream, uintptr_t *frames);
 

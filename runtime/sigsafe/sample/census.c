@@ -24,7 +24,7 @@ static struct {
     struct cell_base base;
 } machine;
 
-/* Adds a record that holds cells for no one thread. Returns NULL if there is no room. */
+/* Adds a record that holds cells for no one thread. Returns nullptr if there is no room. */
 static struct format_thread *store_cells(uint16_t flags)
 {
     static const struct format_cell zeros[FORMAT_MAX_COUNTED];
@@ -36,13 +36,13 @@ static struct format_thread *store_cells(uint16_t flags)
 
 static void store_rest(void)
 {
-    rest = plan.counters.cells ? store_cells(THREAD_REST | THREAD_FINAL) : NULL;
+    rest = plan.counters.cells ? store_cells(THREAD_REST | THREAD_FINAL) : nullptr;
 }
 
 void census_begin(void)
 {
-    lock = (struct lock){0};
-    machine.record = NULL;
+    lock = (struct lock){};
+    machine.record = nullptr;
     machine.counters.count = 0;
     sched_begin_process();
     store_rest();
@@ -78,7 +78,7 @@ void census_join(struct thread *thread, int tid)
     thread->spare.record = (struct format_thread){.tid = (uint32_t)tid};
     sys_call(SYS_prctl, PR_GET_NAME, thread->spare.record.name);
     totals_begin_cells(&thread->base, thread->spare.cells);
-    thread->reading = (struct reading){0};
+    thread->reading = (struct reading){};
     bool is_taken = lock_take(&lock);
     lock_take(&thread->lock);
     store_record(thread);

@@ -190,7 +190,7 @@ static void take_timer_sample(struct visit *visit)
     sampler->pace.was_seen = true;
     sampler->met_tick |= !sampler->total;
     walk_stack(visit);
-    store(visit, (size_t)plan.cpu, weight, NULL, 0);
+    store(visit, (size_t)plan.cpu, weight, nullptr, 0);
     if (sampler->wants_ring && sampler->total >= WORTH_A_RING_NS)
         sampler_move_to_ring(visit->thread);
 }
@@ -205,7 +205,7 @@ void sample_thread_end(struct thread *thread)
                           .region = thread->sampler.last_region,
                           .depth = thread->sampler.last_depth};
     if (weight && visit.depth)
-        store(&visit, (size_t)plan.cpu, weight, NULL, 0);
+        store(&visit, (size_t)plan.cpu, weight, nullptr, 0);
 }
 
 static void break_echo(struct visit *visit)

@@ -3,10 +3,10 @@
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/usage.h"
 
-#define LEAST_EVIDENCE (8 * NS_PER_MS) /* of CPU time */
+constexpr uint64_t LEAST_EVIDENCE = 8 * NS_PER_MS; /* of CPU time */
 
 /* A switch costs up to 15 µs, which is an eighth of this. Going back takes twice as long a run. */
-#define SHORTEST_RUN (120 * NS_PER_US)
+constexpr uint64_t SHORTEST_RUN = 120 * NS_PER_US;
 
 enum { LEAST_SWITCHES = 16 };
 
@@ -17,7 +17,7 @@ static uint64_t switches_of(const struct format_usage *usage)
 
 bool pace_begins_hectic(const struct pace *pace)
 {
-    struct format_usage usage = {0};
+    struct format_usage usage = {};
     return !pace->cpu && usage_of_this_thread(&usage) == USAGE_READ_ALL &&
            switches_of(&usage) >= LEAST_SWITCHES &&
            usage.value[USAGE_CPU_NS] / switches_of(&usage) < SHORTEST_RUN;

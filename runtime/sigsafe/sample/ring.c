@@ -79,7 +79,7 @@ static bool read_record(struct cursor *cursor, struct perf_event_header header,
         return true;
     case PERF_RECORD_LOST:
         next_word(cursor); /* the event's ID */
-        /* fall through */
+        [[fallthrough]];
     case PERF_RECORD_LOST_SAMPLES:
         record->type = RING_LOST;
         record->count = next_word(cursor);

@@ -9,7 +9,7 @@
 enum { RING_MAX_KERNEL_FRAMES = 128, RING_MAX_CALLS = 32 };
 
 struct ring {
-    struct perf_event_mmap_page *control; /* NULL while there is no ring */
+    struct perf_event_mmap_page *control; /* nullptr while there is no ring */
     const uint64_t *data;
     size_t words;         /* a power of two */
     uint64_t sample_type; /* of IP, PERIOD, CALLCHAIN and BRANCH_STACK; IP is always there */

@@ -34,7 +34,7 @@ static void open_and_map(void *argument)
     request->result = fd;
     if (fd < 0)
         return;
-    const struct sys_request *map = SYS_REQUEST(SYS_mmap, NULL, memory_page_size + request->size,
+    const struct sys_request *map = SYS_REQUEST(SYS_mmap, nullptr, memory_page_size + request->size,
                                                 PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     long result = request->attr->wakeup_events ? ask_for_signals(fd, request->tid) : 0;
     if (result == 0)
@@ -76,7 +76,7 @@ void ring_close(struct ring *ring)
 {
     if (ring->control)
         sys_call(SYS_munmap, ring->control, length_of(ring));
-    ring->control = NULL;
+    ring->control = nullptr;
 }
 
 void ring_silence(const struct ring *ring)

@@ -6,7 +6,7 @@
 #include "runtime/sigsafe/signals/claim.h"
 
 /* When "cpu" is not sampled, the timer only saves the totals. */
-#define HEARTBEAT (10 * NS_PER_MS)
+constexpr uint64_t HEARTBEAT = 10 * NS_PER_MS;
 
 enum {
     SENTINEL_SWITCHES = 128,
@@ -58,7 +58,7 @@ static enum cause start_timer(struct thread *thread, int signal)
         sampler->has_timer = sampler->is_fresh = true;
         uint64_t period = sampler_timer_period();
         struct itimerspec times = {clock_timespec(period), clock_timespec(first_expiry(period))};
-        result = sys_call(SYS_timer_settime, sampler->timer, 0, &times, NULL);
+        result = sys_call(SYS_timer_settime, sampler->timer, 0, &times, nullptr);
     }
     if (result == 0)
         return CAUSE_NONE;
@@ -210,7 +210,7 @@ void sampler_start(struct thread *thread, bool at_once)
     struct sampler *sampler = &thread->sampler;
     sampler->on_spare_signal = sampler->wants_ring = sampler->covered_loss = false;
     sampler->repeats = 0;
-    sampler->pace = (struct pace){0};
+    sampler->pace = (struct pace){};
     sampler->accounted =
         thread->record->usage.value[USAGE_CPU_NS] + thread->before.value[USAGE_CPU_NS];
     if (plan.no_signals || !signal_stacks || !filter_permits(SYS_REQUEST(SYS_rt_sigreturn))) {
@@ -258,7 +258,7 @@ void sampler_silence(struct thread *thread)
     static const struct itimerspec never;
     thread->sampler.wants_ring = false;
     if (thread->sampler.has_timer)
-        sys_call(SYS_timer_settime, thread->sampler.timer, 0, &never, NULL);
+        sys_call(SYS_timer_settime, thread->sampler.timer, 0, &never, nullptr);
     for (size_t i = 0; i < plan.sampled_count; i++)
         ring_silence(&thread->sampler.rings[i]);
     ring_silence(&thread->sampler.sentinel);
@@ -270,12 +270,12 @@ void sampler_start_process_timer(void)
     struct itimerspec times = {clock_timespec(plan.tick), clock_timespec(1)};
     int timer = 0;
     if (sys_call(SYS_timer_create, CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0)
-        sys_call(SYS_timer_settime, timer, 0, &times, NULL);
+        sys_call(SYS_timer_settime, timer, 0, &times, nullptr);
 }
 
 void sampler_after_fork(struct thread *thread)
 {
     timer_count = 0;
     if (thread)
-        thread->sampler = (struct sampler){0};
+        thread->sampler = (struct sampler){};
 }

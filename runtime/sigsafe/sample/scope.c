@@ -8,7 +8,7 @@
 #include "runtime/sigsafe/store/ledger.h"
 #include "runtime/sigsafe/store/store.h"
 
-#define NEVER UINT64_MAX
+constexpr uint64_t NEVER = UINT64_MAX;
 
 /* All times are on CLOCK_REALTIME, which the tool and every process of a run share. */
 static struct lock lock;
@@ -75,7 +75,7 @@ static void catch_up(void (*apply)(bool, uint64_t))
 
 void scope_begin(void)
 {
-    lock = (struct lock){0};
+    lock = (struct lock){};
     if (plan.paused)
         store_note_pause(true, 0);
     catch_up(flip);

@@ -26,7 +26,7 @@ static struct kind *kind_of(const void *routine, uint64_t used)
         if (atomic_compare_exchange_strong(&kind->key, &found, key) || found == key)
             return kind;
     }
-    return NULL;
+    return nullptr;
 }
 
 uint64_t tail_settle(const struct thread *thread)
@@ -40,7 +40,7 @@ uint64_t tail_settle(const struct thread *thread)
         record->flags & THREAD_USER_ONLY || sampler_timer_period() > plan.tick ||
         owed > longest + thread->sampler.rings[plan.cpu].period)
         return 0;
-    struct kind *kind = used <= longest ? kind_of(thread->start.call.function, used) : NULL;
+    struct kind *kind = used <= longest ? kind_of(thread->start.call.function, used) : nullptr;
     if (!thread->sampler.total) {
         if (kind)
             kind->unsampled += used;

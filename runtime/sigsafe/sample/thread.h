@@ -67,7 +67,7 @@ struct thread {
         char name[16];
     } reading;
     struct format_usage ours; /* the faults and switches that were the shim's */
-    struct book *book;        /* NULL until a region is begun */
+    struct book *book;        /* nullptr until a region is begun */
     uint64_t snapshot_time, own_update;
     uint64_t signals_taken;
 
@@ -88,7 +88,7 @@ struct thread {
     struct wall_account wall;
 };
 
-/* NULL on a thread that is not being measured. */
+/* nullptr on a thread that is not being measured. */
 extern THREAD_LOCAL struct thread *this_thread;
 
 /* Calls function(argument) on our own stack, if the thread has one: the host's may be tiny, or that

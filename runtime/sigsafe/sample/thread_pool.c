@@ -34,7 +34,7 @@ static struct thread *make(void)
     char *memory = memory_map(memory_page_size + STACK_SIZE + sizeof(struct thread) +
                               (plan.has_wall ? WALL_MAX_FRAMES * sizeof(uintptr_t) : 0));
     if (!memory)
-        return NULL;
+        return nullptr;
     struct thread *thread = (void *)(memory + memory_page_size + STACK_SIZE);
     thread->stacks.ours = (struct range){(uintptr_t)thread - STACK_SIZE, (uintptr_t)thread};
     thread->stream.id = ++made;
@@ -83,8 +83,8 @@ void thread_pool_keep_only(struct thread *thread)
     free_list = 0;
     made = 0;
     if (thread) {
-        thread->next = NULL;
-        thread->lock = (struct lock){0};
+        thread->next = nullptr;
+        thread->lock = (struct lock){};
         thread->stream = (struct stream){.id = ++made};
     }
 }

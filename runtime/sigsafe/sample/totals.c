@@ -10,8 +10,8 @@
 #include "runtime/sigsafe/region/book.h"
 #include "runtime/sigsafe/store/store.h"
 
-#define UPDATE_INTERVAL (20 * NS_PER_MS)
-#define SNAPSHOT_INTERVAL (100 * NS_PER_MS)
+constexpr uint64_t UPDATE_INTERVAL = 20 * NS_PER_MS;
+constexpr uint64_t SNAPSHOT_INTERVAL = 100 * NS_PER_MS;
 
 enum {
     PROCESS_UPDATE_SHARE = 200
@@ -80,7 +80,7 @@ void totals_begin_cells(struct cell_base *base, const struct format_cell *cells)
 {
     for (size_t i = 0; i < plan.counters.cells; i++) {
         base->read[i] = cells[i];
-        base->before[i] = (struct format_cell){0};
+        base->before[i] = (struct format_cell){};
     }
 }
 
@@ -111,7 +111,7 @@ static void store_thread(struct thread *thread, const struct format_usage *usage
 {
     struct format_thread *record = thread->record;
     if (result == USAGE_READ_NOTHING) {
-        book_copy(thread, NULL);
+        book_copy(thread, nullptr);
         return;
     }
     store_usage(&record->usage, usage, &thread->before);
@@ -145,7 +145,7 @@ void totals_disown_faults(struct thread *thread, uint64_t faults)
 
 uint64_t totals_update_own(struct thread *thread, bool final)
 {
-    struct format_usage usage = {0};
+    struct format_usage usage = {};
     totals_disown_faults(thread, store_faults);
     store_faults = 0;
     if (apart_waits) {
@@ -169,7 +169,7 @@ void totals_read_other(struct thread *thread, bool final)
                      cpu == reading->usage.value[USAGE_CPU_NS];
     if (has_slept)
         return;
-    *reading = (struct reading){0};
+    *reading = (struct reading){};
     reading->result = usage_of_thread(thread->tid, &reading->usage, reading->name);
 }
 
@@ -196,7 +196,7 @@ struct format_usage totals_process_base(void)
 
 void totals_read_process(void)
 {
-    struct format_usage usage = {0};
+    struct format_usage usage = {};
     sys_await_zero(&process_readers);
     if (atomic_exchange(&process_readers, 1))
         return;

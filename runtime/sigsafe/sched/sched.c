@@ -11,9 +11,9 @@
 #include "runtime/sigsafe/text.h"
 
 /* A reading costs some 50 microseconds. */
-#define WORTH_READING (100 * NS_PER_MS)
-#define WORTH_READING_FOR_WALL NS_PER_MS
-#define FOLLOW_INTERVAL NS_PER_SECOND
+constexpr uint64_t WORTH_READING = 100 * NS_PER_MS;
+constexpr uint64_t WORTH_READING_FOR_WALL = NS_PER_MS;
+constexpr uint64_t FOLLOW_INTERVAL = NS_PER_SECOND;
 
 /* The counts run on across an exec. After fewer switches than this, they hold only the launch. */
 enum { FEW_SWITCHES = 8 };
@@ -28,12 +28,12 @@ static void read_files(void *argument)
     struct request *request = argument;
     struct sched_reading *reading = &request->reading;
     char text[512];
-    if (task_read_times(request->task, NULL, &reading->times))
+    if (task_read_times(request->task, nullptr, &reading->times))
         reading->flags |= SCHED_HAS_DELAY;
     reading->time = clock_monotonic();
-    const char *line = task_read(request->task, TASK_SCHED, NULL, text, sizeof text)
+    const char *line = task_read(request->task, TASK_SCHED, nullptr, text, sizeof text)
                            ? strstr(text, "\nse.nr_migrations")
-                           : NULL;
+                           : nullptr;
     if (line) {
         reading->migrations = text_number_after(line, ":");
         reading->flags |= SCHED_HAS_MIGRATIONS;
@@ -57,7 +57,7 @@ struct format_sched *sched_record(struct thread *thread)
     struct piece piece = {&fresh, sizeof fresh};
     state->epoch = store_epoch();
     state->record =
-        thread->is_stored ? stream_add_record(&thread->stream, RECORD_SCHED, &piece, 1) : NULL;
+        thread->is_stored ? stream_add_record(&thread->stream, RECORD_SCHED, &piece, 1) : nullptr;
     return state->record;
 }
 
@@ -68,7 +68,7 @@ static void count(struct thread *thread, const struct sched_reading *reading)
     if (reading->time < counted->time)
         return;
     struct format_sched *record =
-        reading->flags && !plan.paused && !state->missed_pause ? sched_record(thread) : NULL;
+        reading->flags && !plan.paused && !state->missed_pause ? sched_record(thread) : nullptr;
     if (record) {
         record->covered += reading->time - counted->time;
         record->delay += minus_or_zero(reading->times.delay, counted->times.delay);
@@ -140,14 +140,14 @@ static bool is_due(const struct thread *thread, bool final)
 
 void sched_read_other(struct thread *thread, bool final)
 {
-    thread->sched.offered = is_due(thread, final) ? read_now(thread) : (struct sched_reading){0};
+    thread->sched.offered = is_due(thread, final) ? read_now(thread) : (struct sched_reading){};
 }
 
 void sched_update(struct thread *thread, bool final)
 {
     struct sched_reading reading = thread->sched.offered;
     if (thread == this_thread)
-        reading = is_due(thread, final) ? read_now(thread) : (struct sched_reading){0};
+        reading = is_due(thread, final) ? read_now(thread) : (struct sched_reading){};
     if (reading.time)
         count(thread, &reading);
     else

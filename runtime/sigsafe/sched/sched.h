@@ -21,7 +21,7 @@ void sched_follow(struct thread *thread, uint64_t time);
 void sched_read_other(struct thread *thread, bool final);
 void sched_update(struct thread *thread, bool final);
 
-/* The thread's record in the present file, or NULL if there is no room for one. */
+/* The thread's record in the present file, or nullptr if there is no room for one. */
 struct format_sched *sched_record(struct thread *thread);
 
 #endif

@@ -20,7 +20,7 @@ struct sched_state {
     struct sched_reading counted; /* the record takes in all up to here */
     struct sched_reading offered; /* by another thread, under the census's lock */
     bool missed_pause;            /* there was one since counted */
-    struct format_sched *record;  /* or NULL; only in the file of this epoch */
+    struct format_sched *record;  /* or nullptr; only in the file of this epoch */
     uint32_t epoch;
     uint16_t no_switches; /* the cause */
     bool switches_paused; /* they were being passed over at the last drain */

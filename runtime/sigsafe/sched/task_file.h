@@ -19,8 +19,8 @@ void task_begin(struct task *task, int tid, bool with_care);
 void task_keep(struct task *task);
 void task_release(struct task *task);
 
-/* Reads the start of a file as a string. held is NULL, or for a caller with a table of its own, a
- * place for 1 + the descriptor, which is then left open. Returns false on failure. */
+/* Reads the start of a file as a string. held is nullptr, or for a caller with a table of its own,
+ * a place for 1 + the descriptor, which is then left open. Returns false on failure. */
 bool task_read(const struct task *task, enum task_file file, int *held, char *text, size_t size);
 
 /* What the scheduler has counted for a thread since it was made. */

@@ -8,9 +8,9 @@
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/text.h"
 
-#define FIRST_READING (50 * NS_PER_MS)
-#define INTERVAL NS_PER_SECOND
-#define CLOSE_INTERVAL (100 * NS_PER_MS)
+constexpr uint64_t FIRST_READING = 50 * NS_PER_MS;
+constexpr uint64_t INTERVAL = NS_PER_SECOND;
+constexpr uint64_t CLOSE_INTERVAL = 100 * NS_PER_MS;
 
 enum { PATH_SIZE = 1024 };
 
@@ -25,7 +25,7 @@ static struct {
 
 void throttling_begin(void)
 {
-    group.lock = (struct lock){0};
+    group.lock = (struct lock){};
     group.due = clock_monotonic() + FIRST_READING;
     group.is_sought = group.is_seen = false;
 }
@@ -68,7 +68,7 @@ static const char *find_v1(const char *lines)
         if (start > lines && start[-1] == ':' && strchr(":,", at[-1]) && strchr(":,", at[3]))
             return start;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* A limit may be set at any level. In a container only the upper ones of the path may exist. */
@@ -76,11 +76,11 @@ static void seek_limit(void)
 {
     char folder[PATH_SIZE];
     struct text text = text_begin(folder, sizeof folder);
-    group.reading = (struct format_throttling){0};
+    group.reading = (struct format_throttling){};
     descriptor_read_file("/proc/self/cgroup", group.text, sizeof group.text);
     const char *v1 = find_v1(group.text);
     const char *line = v1 ? v1 : strstr(group.text, "0::/");
-    const char *path = line ? strchr(line, '/') : NULL;
+    const char *path = line ? strchr(line, '/') : nullptr;
     text_add_path(&text, plan.sysfs, v1 ? "fs/cgroup/cpu" : "fs/cgroup");
     char *root_end = text.at;
     text_add(&text, path ? path : "");
@@ -92,9 +92,8 @@ static void seek_limit(void)
     group.is_seen |= path && !v1 && read_in(folder, "cgroup.controllers");
 }
 
-static void read_group(void *unused)
+static void read_group(void *)
 {
-    (void)unused;
     struct format_throttling *reading = &group.reading;
     if (!group.is_sought)
         seek_limit();
@@ -116,7 +115,7 @@ void throttling_store(struct thread *thread, uint64_t now, bool at_edge)
     bool is_wanted = group.is_sought ? group.reading.quota > 0 : plan.records_switches;
     if ((now < group.due && !(at_edge && is_wanted)) || plan.paused || !lock_try(&group.lock))
         return;
-    apart_run(read_group, NULL);
+    apart_run(read_group, nullptr);
     group.due = !group.reading.quota    ? UINT64_MAX
                 : plan.records_switches ? now + CLOSE_INTERVAL
                                         : now + INTERVAL;

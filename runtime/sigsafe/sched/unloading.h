@@ -3,8 +3,6 @@
 #ifndef PMUSHIM_SCHED_UNLOADING_H
 #define PMUSHIM_SCHED_UNLOADING_H
 
-#include <stdbool.h>
-
 /* These bracket the host's dlclose. */
 void unloading_begin(void);
 void unloading_end(void);

@@ -116,7 +116,7 @@ static void pay(struct thread *thread, enum wall_state state, enum stack stack, 
     struct wall_account *account = &thread->wall;
     uintptr_t unseen[3 + REGION_MAX_MARKS] = {MARK_BLOCKED};
     uintptr_t *frames = unseen; /* the first is the place for the state */
-    struct region *region = NULL;
+    struct region *region = nullptr;
     size_t depth = 0;
     if (weight < LEAST_WEIGHT_NS)
         return;

@@ -7,7 +7,7 @@
 /* What the kernel's action no longer says: the host's handler, and above it its flags. One word, so
  * that a signal on any thread finds a handler with the flags that belong to it. */
 enum { FLAGS_SHIFT = 56 };
-#define ENTRY_IN_FORCE (UINT64_C(1) << 63)
+constexpr uint64_t ENTRY_IN_FORCE = UINT64_C(1) << 63;
 
 static const unsigned long kept_flags[] = {SA_SIGINFO, SA_ONSTACK, SA_RESTART, SA_NODEFER};
 
@@ -93,8 +93,8 @@ void signal_action_adopt_earlier(void)
 {
     for (signal_set left = set_before_claim & ~signals_claimed; left; left &= left - 1) {
         int signal = __builtin_ctzll(left) + 1;
-        struct signal_action action = {0};
-        if (signals_set_action(signal, NULL, &action) == 0 && signal_action_has_handler(&action))
-            signal_action_change(signals_set_action, signal, &action, NULL);
+        struct signal_action action = {};
+        if (signals_set_action(signal, nullptr, &action) == 0 && signal_action_has_handler(&action))
+            signal_action_change(signals_set_action, signal, &action, nullptr);
     }
 }

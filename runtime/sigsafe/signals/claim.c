@@ -94,7 +94,7 @@ static void hold(const siginfo_t *info, ucontext_t *context)
 
 static void die_of(const siginfo_t *info, ucontext_t *context)
 {
-    signals_set_action(info->si_signo, &(struct signal_action){.disposition = SIG_DFL}, NULL);
+    signals_set_action(info->si_signo, &(struct signal_action){.disposition = SIG_DFL}, nullptr);
     signal_set_store(&context->uc_sigmask,
                      signal_set_of(&context->uc_sigmask) & ~SIGNAL_BIT(info->si_signo));
     send_again(info, true);
@@ -108,7 +108,7 @@ static long install(int signal)
                                  .flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | ARCH_RESTORER_FLAG,
                                  .restorer = ARCH_RESTORER,
                                  .mask = overlap_handler_mask()};
-    return signals_set_action(signal, &ours, NULL);
+    return signals_set_action(signal, &ours, nullptr);
 }
 
 /* Does with a signal of the host's what the kernel would have done. */
@@ -136,14 +136,13 @@ static void pass_on(siginfo_t *info, ucontext_t *context, void *trampoline)
     if (action.flags & SA_RESETHAND) {
         struct signal_action reset = action;
         reset.disposition = SIG_DFL;
-        signal_claim_swap_action(signal, &reset, NULL);
+        signal_claim_swap_action(signal, &reset, nullptr);
     }
     signal_deliver_late(&action, info, context, trampoline);
 }
 
-static void on_signal(int signal, siginfo_t *info, void *context)
+static void on_signal(int, siginfo_t *info, void *context)
 {
-    (void)signal;
     struct signal_action action;
     siginfo_t other;
     bool is_ours = signal_is_ours(info);
@@ -163,8 +162,8 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 
 bool signal_claim(int signal, const struct signal_client *new_client)
 {
-    struct signal_action found = {0};
-    if (signals_set_action(signal, NULL, &found) < 0)
+    struct signal_action found = {};
+    if (signals_set_action(signal, nullptr, &found) < 0)
         return false;
     client = new_client;
     swap_host_action(signal, found);
@@ -176,8 +175,8 @@ bool signal_claim(int signal, const struct signal_client *new_client)
 
 bool signal_claim_spare(const struct signal_client *new_client)
 {
-    struct signal_action found = {0};
-    if (signals_set_action(SIGNAL_SPARE, NULL, &found) < 0)
+    struct signal_action found = {};
+    if (signals_set_action(SIGNAL_SPARE, nullptr, &found) < 0)
         return false;
     client = new_client;
     if (found.handler == on_signal)
@@ -199,7 +198,7 @@ void signal_claim_swap_action(int signal, const struct signal_action *action,
     bool ignores = action && (action->disposition == SIG_IGN ||
                               (action->disposition == SIG_DFL && signal == SIGURG));
     if (ever_held && ignores) { /* which discards a signal that is pending */
-        signals_set_action(signal, &(struct signal_action){.disposition = SIG_IGN}, NULL);
+        signals_set_action(signal, &(struct signal_action){.disposition = SIG_IGN}, nullptr);
         install(signal);
     }
     if (old)
@@ -219,7 +218,7 @@ static void switch_actions(bool to_host, bool only_ignored)
         action.flags |= ARCH_RESTORER_FLAG;
         action.restorer = ARCH_RESTORER;
         if (to_host)
-            signals_set_action(signal, &action, NULL);
+            signals_set_action(signal, &action, nullptr);
         else
             install(signal);
     }

@@ -16,7 +16,7 @@ enum {
 #define SIGNAL_SPARE libc_cancel_signal()
 
 /* The value that marks a signal as ours. */
-#define SIGNAL_COOKIE UINT64_C(0x706d757368696d21)
+constexpr uint64_t SIGNAL_COOKIE = 0x706d757368696d21;
 
 /* Empty until signal_claim. */
 extern signal_set signals_claimed;
@@ -37,7 +37,7 @@ void signal_claim_notifications(void);
 
 bool signal_is_ours(const siginfo_t *info);
 
-/* sigaction for a claimed signal. Either pointer may be NULL. */
+/* sigaction for a claimed signal. Either pointer may be nullptr. */
 void signal_claim_swap_action(int signal, const struct signal_action *action,
                               struct signal_action *old);
 

@@ -37,7 +37,7 @@ void signal_mask_hold(int signal, ucontext_t *context);
 /* Ends the holds whose signals are no longer pending. Returns whether none is left. */
 bool signal_mask_release(ucontext_t *context);
 
-/* Around a call that waits under another mask, such as ppoll. A NULL mask changes nothing. */
+/* Around a call that waits under another mask, such as ppoll. A nullptr mask changes nothing. */
 void signal_mask_begin_wait(const void *mask);
 void signal_mask_end_wait(void);
 

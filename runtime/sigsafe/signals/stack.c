@@ -24,9 +24,9 @@ bool signal_stack_remove(void)
     struct signal_stacks *stacks = signal_stacks;
     if (!stacks)
         return true;
-    if (sys_call(SYS_sigaltstack, &stacks->host, NULL) < 0)
+    if (sys_call(SYS_sigaltstack, &stacks->host, nullptr) < 0)
         return false;
-    signal_stacks = NULL;
+    signal_stacks = nullptr;
     return true;
 }
 
@@ -85,7 +85,7 @@ struct range signal_stack_for_handler(uintptr_t sp, bool wants_alternate)
     /* A coroutine's stack may have no room: Go's count on the alternate stack that Go found. */
     if (range_holds(signal_stacks->ordinary, sp, 1))
         return (struct range){1, sp - ARCH_RED_ZONE};
-    return (struct range){0};
+    return (struct range){};
 }
 
 stack_t signal_stack_disarm(void)

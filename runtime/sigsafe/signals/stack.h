@@ -13,7 +13,7 @@ struct signal_stacks {
     stack_t host;
 };
 
-/* This thread's, or NULL if ours is not installed. */
+/* This thread's, or nullptr if ours is not installed. */
 extern THREAD_LOCAL struct signal_stacks *signal_stacks;
 
 bool signal_stack_install(struct signal_stacks *stacks);

@@ -45,16 +45,16 @@ long file_back_page(void *address)
 
 char *file_map(int fd, size_t size)
 {
-    long address = sys_call(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    long address = sys_call(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (address < 0)
-        return NULL;
+        return nullptr;
     sys_call(SYS_madvise, address, size, MADV_RANDOM); /* no read-ahead of holes */
     return as_pointer((uintptr_t)address);
 }
 
 bool file_ensure_length(int fd, uint64_t length)
 {
-    struct stat status = {0};
+    struct stat status = {};
     if (sys_call(SYS_fstat, fd, &status) < 0 || !S_ISREG(status.st_mode) || status.st_nlink != 1)
         return false;
     return (uint64_t)status.st_size >= length ||
@@ -63,7 +63,7 @@ bool file_ensure_length(int fd, uint64_t length)
 
 bool file_prepare(int fd, const char *path, uint64_t length)
 {
-    struct stat status = {0};
+    struct stat status = {};
     struct file *next = next_file();
     struct text text = text_begin(next->path, sizeof next->path);
     text_add(&text, path);
@@ -88,7 +88,7 @@ void file_after_fork(void)
 
 static bool is_our_file(int fd, const char *path, int flags)
 {
-    struct stat status = {0};
+    struct stat status = {};
     return sys_call(SYS_newfstatat, fd, path, &status, flags) == 0 &&
            status.st_dev == file->device && status.st_ino == file->inode;
 }

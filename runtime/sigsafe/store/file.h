@@ -23,7 +23,7 @@ void file_after_fork(void);
 /* The greatest length that raises no SIGXFSZ. */
 uint64_t file_length_limit(void);
 
-/* Maps the start of any open file, shared. Returns NULL on failure. */
+/* Maps the start of any open file, shared. Returns nullptr on failure. */
 char *file_map(int fd, size_t size);
 
 /* Gives a mapped page, still all zeros at this address, its disk blocks; or a negative errno. */

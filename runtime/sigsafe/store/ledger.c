@@ -16,7 +16,7 @@ bool ledger_join(int fd, uint64_t max_size)
 {
     size_cap = max_size;
     char *page =
-        fd >= 0 && file_ensure_length(fd, sizeof *ledger) ? file_map(fd, MEMORY_BLOCK) : NULL;
+        fd >= 0 && file_ensure_length(fd, sizeof *ledger) ? file_map(fd, MEMORY_BLOCK) : nullptr;
     if (!page)
         return false;
     bool is_backed = file_back_page(page + sizeof *ledger) == 0;

@@ -48,14 +48,13 @@ static const char *path_of(const struct module *module, char *buffer, size_t siz
     return lasting ? module->name : resolve(module, buffer, size);
 }
 
-static __attribute__((noinline)) bool write_record(const struct module *module,
-                                                   struct stream *stream)
+[[gnu::noinline]] static bool write_record(const struct module *module, struct stream *stream)
 {
     char buffer[PATH_MAX];
     const char *path = path_of(module, buffer, sizeof buffer);
     struct format_module record = {.id = module->id, .flags = module->flags, .bias = module->bias};
     struct range id = module_note(module, "GNU", NT_GNU_BUILD_ID);
-    struct stat status = {0};
+    struct stat status = {};
     if (id.start && id.end - id.start <= sizeof record.build_id) {
         record.build_id_size = (uint16_t)(id.end - id.start);
         memcpy(record.build_id, as_pointer(id.start), record.build_id_size);

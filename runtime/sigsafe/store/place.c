@@ -31,7 +31,7 @@ static char path[PATH_MAX]; /* of what is being made */
 
 static struct stat root_now(void)
 {
-    struct stat status = {0};
+    struct stat status = {};
     sys_call(SYS_newfstatat, AT_FDCWD, "/", &status, 0);
     return status;
 }
@@ -47,7 +47,7 @@ void place_choose(const struct settings *settings, struct place_names given)
 static long make_folders(void)
 {
     long result = sys_call(SYS_mkdirat, AT_FDCWD, path, PRIVATE_FOLDER);
-    char *slash = result == -ENOENT ? strrchr(path, '/') : NULL;
+    char *slash = result == -ENOENT ? strrchr(path, '/') : nullptr;
     if (slash && slash > path) {
         *slash = '\0';
         make_folders();
@@ -63,7 +63,7 @@ static long make_folders(void)
  * The stand-in, in a folder that all may write to, must be a folder of our own. */
 static bool is_safe(const char *folder, long user)
 {
-    struct stat status = {0};
+    struct stat status = {};
     long result = sys_call(SYS_newfstatat, AT_FDCWD, folder, &status, AT_SYMLINK_NOFOLLOW);
     if (folder == fallback)
         return result == 0 && S_ISDIR(status.st_mode) && status.st_uid == user &&
@@ -124,7 +124,7 @@ static int create_file(int run, const char *name, int flags)
 {
     flags |= O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
     int fd = descriptor_open(SYS_REQUEST(SYS_openat, run, name, flags, PRIVATE_FILE));
-    struct stat status = {0};
+    struct stat status = {};
     if (fd >= 0 && sys_call(SYS_fstat, fd, &status) == 0 && !status.st_size &&
         (~status.st_mode & PRIVATE_FILE))
         sys_call(SYS_fchmod, fd, PRIVATE_FILE); /* the umask took even our own rights */

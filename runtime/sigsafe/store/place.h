@@ -10,7 +10,7 @@ enum { PLACE_TEMPORARY_MAX = 256 };
 
 struct place_names {
     const char *prefix, *host; /* of each file's name */
-    const char *job;           /* that the run is to claim, or NULL */
+    const char *job;           /* that the run is to claim, or nullptr */
     const char *temporary;     /* the folder for the stand-in */
 };
 
@@ -22,7 +22,7 @@ void place_choose(const struct settings *settings, struct place_names names);
  * removed. Returns false if there was no folder to make it in. */
 bool place_prepare_profile(bool is_later, uint64_t now);
 
-/* The output folder that holds the profile, or NULL if there has been no profile. */
+/* The output folder that holds the profile, or nullptr if there has been no profile. */
 const char *place_folder(void);
 bool place_is_fallback(void);
 

@@ -12,7 +12,7 @@ static size_t copied;
 
 void preamble_begin(bool will_repeat)
 {
-    stream = (struct stream){0};
+    stream = (struct stream){};
     copied = 0;
     if (will_repeat && !copy)
         copy = memory_map(COPY_SIZE);
@@ -41,7 +41,7 @@ void preamble_add(uint8_t type, const struct piece *pieces, size_t count)
 void preamble_repeat(void)
 {
     struct format_record record;
-    stream = (struct stream){0};
+    stream = (struct stream){};
     for (size_t at = 0; at < copied; at += sizeof record + record.size) {
         memcpy(&record, copy + at, sizeof record);
         preamble_add_once(record.type, &(struct piece){copy + at + sizeof record, record.size}, 1);

@@ -11,7 +11,7 @@ void preamble_add(uint8_t type, const struct piece *pieces, size_t count);
 /* Writes that copy into the profile that has just replaced the last. */
 void preamble_repeat(void);
 
-/* Adds a record that is not repeated. Returns its body, which stays writable, or NULL. */
+/* Adds a record that is not repeated. Returns its body, which stays writable, or nullptr. */
 void *preamble_add_once(uint8_t type, const struct piece *pieces, size_t count);
 
 /* For records that are added as a profile ends, and not repeated. */

@@ -29,7 +29,7 @@ struct kernel_dirent {
 struct listing {
     int fd;
     long at, end;
-    _Alignas(struct kernel_dirent) char entries[2048];
+    alignas(struct kernel_dirent) char entries[2048];
 };
 
 static void listing_open(struct listing *listing, int folder, const char *name)
@@ -39,11 +39,11 @@ static void listing_open(struct listing *listing, int folder, const char *name)
     listing->at = listing->end = 0;
 }
 
-/* Returns NULL at the end, and closes the folder. */
+/* Returns nullptr at the end, and closes the folder. */
 static const char *listing_next(struct listing *listing)
 {
     if (listing->fd < 0)
-        return NULL;
+        return nullptr;
     if (listing->at == listing->end) {
         listing->at = 0;
         listing->end =
@@ -51,7 +51,7 @@ static const char *listing_next(struct listing *listing)
     }
     if (listing->end <= 0) {
         descriptor_close(listing->fd);
-        return NULL;
+        return nullptr;
     }
     const struct kernel_dirent *entry = (const void *)(listing->entries + listing->at);
     listing->at += entry->size;
@@ -69,7 +69,7 @@ static struct range next_window(struct listing *listing)
         if (window.start && window.end > window.start && !*name)
             return window;
     }
-    return (struct range){0};
+    return (struct range){};
 }
 
 void retention_name_window(struct text *text, struct range window)
@@ -131,7 +131,7 @@ static bool visit(int run, struct range window, const char *host, enum action ac
     retention_name_window(&text, window);
     listing_open(&listing, run, folder);
     for (const char *name; (name = listing_next(&listing));) {
-        struct stat status = {0};
+        struct stat status = {};
         bool is_ours = is_of_host(name, host);
         if (!is_profile(name) || !(is_ours || action == REMOVE_ALL))
             continue;

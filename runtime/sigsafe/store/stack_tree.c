@@ -6,7 +6,7 @@
 
 enum { CACHE_BITS = 15, LONGEST_NUMBER = 10, LONGEST_FRAME = 5 + LONGEST_NUMBER };
 
-#define HASH_FACTOR_INVERSE UINT64_C(0xf1de83e19937733d)
+constexpr uint64_t HASH_FACTOR_INVERSE = 0xf1de83e19937733d;
 
 /* The nodes that were stored lately, by the hash of their whole path. All streams share the cache
  * without a lock: an entry torn by two writers fails its check. To forget a node costs only space.
@@ -63,7 +63,7 @@ static bool is_kernel(uintptr_t frame)
 
 static struct module *module_of(uintptr_t frame)
 {
-    return frame < FRAME_FIRST_ADDRESS || is_kernel(frame) ? NULL : module_find(frame);
+    return frame < FRAME_FIRST_ADDRESS || is_kernel(frame) ? nullptr : module_find(frame);
 }
 
 static uint8_t *put_frame(uint8_t *at, uintptr_t frame)

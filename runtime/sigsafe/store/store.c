@@ -46,7 +46,7 @@ static struct {
 } store;
 
 static struct {
-    char *base; /* or NULL, and why not */
+    char *base; /* or nullptr, and why not */
     enum drop refusal;
     uint64_t length;
 } prepared = {.refusal = DROP_UNREACHABLE};
@@ -187,7 +187,7 @@ static void start(struct format_header *header)
         windows()->at[windows()->count++] = (struct window){prepared.base, 0, FIRST_WINDOW};
     store_header = memcpy(prepared.base ? (void *)prepared.base : &header_without_file, header,
                           sizeof *header);
-    prepared.base = NULL;
+    prepared.base = nullptr;
     prepared.refusal = DROP_UNREACHABLE;
 }
 
@@ -221,8 +221,8 @@ void store_continue(uint64_t start_time, bool paused)
 
 void store_after_fork(void)
 {
-    store.lock = (struct lock){0};
-    prepared.base = NULL;
+    store.lock = (struct lock){};
+    prepared.base = nullptr;
     unmap(&mapped[0]);
     unmap(&mapped[1]);
     store_header = &header_without_file;
@@ -248,8 +248,8 @@ uint64_t store_now(void)
 struct format_chunk *store_add_chunk(uint32_t stream, uint32_t size)
 {
     if (!store_has_file() || !lock_take(&store.lock))
-        return NULL;
-    struct format_chunk *chunk = NULL;
+        return nullptr;
+    struct format_chunk *chunk = nullptr;
     uint64_t start = store_header->used;
     uint64_t end = start + size;
     if (lengthen_to(end) && map_up_to(end) && back_up_to(end)) {

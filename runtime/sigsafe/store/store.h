@@ -6,7 +6,7 @@
 #include "include/format.h"
 #include "runtime/sigsafe/store/file.h"
 
-/* Never NULL. While there is no file it is ordinary memory. */
+/* Never nullptr. While there is no file it is ordinary memory. */
 extern struct format_header *store_header;
 
 /* Makes the new, empty file at path, open as fd, the next profile. Returns false if it has no room.
@@ -32,7 +32,8 @@ uint32_t store_epoch(void);
 /* Nanoseconds since the profile began. */
 uint64_t store_now(void);
 
-/* Adds a chunk of size bytes to a stream. Returns NULL if there is no room; store_refusal says why.
+/* Adds a chunk of size bytes to a stream. Returns nullptr if there is no room; store_refusal says
+ * why.
  */
 struct format_chunk *store_add_chunk(uint32_t stream, uint32_t size);
 enum drop store_refusal(void);

@@ -20,7 +20,7 @@ uint8_t *stream_reserve(struct stream *stream, size_t size)
         size_t wanted = chunk ? MIN(2 * chunk->size, USUAL_CHUNK) : SMALLEST_CHUNK;
         chunk = store_add_chunk(stream->id, (uint32_t)align_up(MAX(wanted, size), FORMAT_ALIGN));
         if (!chunk)
-            return NULL;
+            return nullptr;
         stream->chunk = chunk;
     }
     return data_of(chunk) + chunk->used;
@@ -61,7 +61,7 @@ void *stream_add_record(struct stream *stream, uint8_t type, const struct piece 
     struct format_record record = {.type = type, .size = pieces_size(pieces, count)};
     uint8_t *at = stream_reserve(stream, FORMAT_ALIGN + sizeof record + record.size);
     if (!at)
-        return NULL;
+        return nullptr;
     while ((uintptr_t)at % FORMAT_ALIGN)
         *at++ = RECORD_PAD;
     memcpy(at, &record, sizeof record);

@@ -13,7 +13,8 @@ struct stream {
     uint64_t weight[FORMAT_MAX_SAMPLED];
 };
 
-/* Returns room for size bytes, or NULL if the store has none. Nothing counts until it is published.
+/* Returns room for size bytes, or nullptr if the store has none. Nothing counts until it is
+ * published.
  */
 uint8_t *stream_reserve(struct stream *stream, size_t size);
 void stream_publish(struct stream *stream, const uint8_t *end);
@@ -30,7 +31,7 @@ uint32_t pieces_size(const struct piece *pieces, size_t count);
 /* Returns the end of the copy. */
 uint8_t *pieces_copy(uint8_t *to, const struct piece *pieces, size_t count);
 
-/* Appends a record made of pieces. Returns its body, which stays writable, or NULL. */
+/* Appends a record made of pieces. Returns its body, which stays writable, or nullptr. */
 void *stream_add_record(struct stream *stream, uint8_t type, const struct piece *pieces,
                         size_t count);
 

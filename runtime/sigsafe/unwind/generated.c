@@ -43,11 +43,11 @@ static const struct sign *sign_at(struct peek *peek, uintptr_t pc)
 {
     char code[LONGEST_SIGN];
     if (!peek_bytes(peek, pc, code, sizeof code))
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (memcmp(code, signs[i].code, signs[i].size) == 0)
             return &signs[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool returns_to_trampoline(struct peek *peek, uintptr_t address)
@@ -110,7 +110,7 @@ static bool step_from_frame_builder(struct generated_step *step, uintptr_t top)
 /* A runtime's built-in stubs, which lie in a module, mostly make no frame at all. */
 static bool step_interrupted(struct generated_step *step, bool is_generated)
 {
-    const struct sign *sign = is_generated ? sign_at(step->peek, step->pc) : NULL;
+    const struct sign *sign = is_generated ? sign_at(step->peek, step->pc) : nullptr;
     if (sign)
         return return_from(step, sign->slot);
     uintptr_t top = generated_word(step, step->sp);
@@ -152,7 +152,7 @@ static void rename_frame(struct generated_step *step, size_t index, uintptr_t fu
 /* The interpreter's handlers and most other built-in code run on the frame of the function. */
 static bool step_from_builtin(struct generated_step *step)
 {
-    const struct sign *sign = ARCH_CALL_PUSHES ? sign_at(step->peek, step->pc) : NULL;
+    const struct sign *sign = ARCH_CALL_PUSHES ? sign_at(step->peek, step->pc) : nullptr;
     if (sign)
         return return_from(step, sign->slot);
     if (ARCH_CALL_PUSHES && step_interrupted(step, false)) {

@@ -42,7 +42,7 @@ static const char forms[] = "mmmmbz??mmmmbz??"
                             "mmmmmmmmmmmmmmmm"
                             "mmmmmmmmmmmmmmmm"
                             "mmmmmmmmmmmmmmm?";
-_Static_assert(sizeof forms == 2 * INSTRUCTION_ESCAPED + 1, "a form for each opcode");
+static_assert(sizeof forms == 2 * INSTRUCTION_ESCAPED + 1, "a form for each opcode");
 
 /* A signed number, of which at most four bytes are kept. */
 static int32_t take(const uint8_t **at, size_t size)
@@ -84,7 +84,7 @@ static size_t immediate_size(char form, bool is_short, unsigned rex, unsigned re
         return 8;
     if (strchr("zZqT", form))
         return is_short && !(rex & REX_W) ? 2 : 4;
-    return form == 'w' ? 2 : strchr("bBt4", form) != NULL;
+    return form == 'w' ? 2 : strchr("bBt4", form) != nullptr;
 }
 
 bool instruction_read(const uint8_t *code, struct instruction *instruction)

@@ -83,16 +83,16 @@ static void describe(struct module *module, const struct link_map *map, uintptr_
  * after it has been read. */
 static bool search_loader_list(uintptr_t address, struct found_object *found)
 {
-    const struct link_map *first = libc_loader()->r_map, *before = NULL;
+    const struct link_map *first = libc_loader()->r_map, *before = nullptr;
     int tries = 0;
-    *found = (struct found_object){0};
+    *found = (struct found_object){};
     for (const struct link_map *map = first; map;) {
         const struct link_map entry = *map;
         atomic_thread_fence(memory_order_acquire); /* keeps those reads before these */
         if (before && (before->l_next != map || map->l_prev != before)) {
-            *found = (struct found_object){0};
-            before = NULL;
-            map = ++tries < MAX_TRIES ? first : NULL;
+            *found = (struct found_object){};
+            before = nullptr;
+            map = ++tries < MAX_TRIES ? first : nullptr;
             continue;
         }
         if (entry.l_addr <= address && (!found->map || entry.l_addr > found->start))
@@ -122,7 +122,7 @@ static struct module *known(const struct found_object *found)
     for (size_t i = 0, count = module_count; i < count; i++)
         if (matches(&modules[i], found))
             return &modules[i];
-    return NULL;
+    return nullptr;
 }
 
 static struct module *add(const struct found_object *found)
@@ -133,10 +133,10 @@ static struct module *add(const struct found_object *found)
     /* The loader unmaps an object before it takes it off the list. */
     bool is_gone = !find_object && found->start && memory_is_bad(as_pointer(found->start), 1);
     if (module == modules + MAX_MODULES || is_gone)
-        return NULL;
+        return nullptr;
     describe(module, found->map, found->start);
     if (!module->segment_count)
-        return NULL;
+        return nullptr;
     module->id = next_id++;
     module->recorded_in = 0;
     atomic_store_explicit(&module->map, found->map, memory_order_release);
@@ -149,7 +149,7 @@ struct module *module_find(uintptr_t address)
 {
     struct found_object found;
     if (!locate(address, &found))
-        return NULL;
+        return nullptr;
     struct module *module = known(&found);
     if (!module && lock_take(&lock)) {
         module = known(&found);
@@ -157,7 +157,7 @@ struct module *module_find(uintptr_t address)
             module = add(&found);
         lock_give(&lock);
     }
-    return find_object || (module && range_holds(module->range, address, 1)) ? module : NULL;
+    return find_object || (module && range_holds(module->range, address, 1)) ? module : nullptr;
 }
 
 bool module_forget_unloaded(void)
@@ -168,7 +168,7 @@ bool module_forget_unloaded(void)
     for (struct module *module = modules; module < modules + module_count; module++) {
         struct found_object found;
         if (module->map && !(locate(module->range.start, &found) && matches(module, &found))) {
-            module->map = NULL;
+            module->map = nullptr;
             any = true;
         }
     }
@@ -184,7 +184,7 @@ uint32_t module_generation(void)
 
 void module_after_fork(void)
 {
-    lock = (struct lock){0};
+    lock = (struct lock){};
 }
 
 struct range module_segment_at(const struct module *module, uintptr_t address, size_t size,
@@ -198,7 +198,7 @@ struct range module_segment_at(const struct module *module, uintptr_t address, s
             range_holds(range, address, size))
             return range;
     }
-    return (struct range){0};
+    return (struct range){};
 }
 
 static struct range find_note(struct range notes, size_t alignment, const char *owner,
@@ -213,12 +213,12 @@ static struct range find_note(struct range notes, size_t alignment, const char *
             return contents;
         at = align_up(contents.end, alignment);
     }
-    return (struct range){0};
+    return (struct range){};
 }
 
 struct range module_note(const struct module *module, const char *owner, unsigned type)
 {
-    struct range contents = {0};
+    struct range contents = {};
     for (size_t i = 0; i < module->segment_count && !contents.start; i++) {
         const ElfW(Phdr) *segment = &module->segments[i];
         uintptr_t start = module->bias + segment->p_vaddr;

@@ -7,7 +7,7 @@
 #include "runtime/sigsafe/common.h"
 
 struct module {
-    _Atomic(const struct link_map *) map; /* NULL once it is unloaded */
+    _Atomic(const struct link_map *) map; /* nullptr once it is unloaded */
     struct range range;
     uintptr_t bias;
     uintptr_t frame_table; /* its .eh_frame_hdr, or 0 */
@@ -24,7 +24,7 @@ struct module {
  */
 void module_init(const struct dl_phdr_info *program, uintptr_t vdso, void *find_object);
 
-/* Returns the module that holds an address, or NULL. */
+/* Returns the module that holds an address, or nullptr. */
 struct module *module_find(uintptr_t address);
 
 /* Forgets the modules that were unloaded. Returns whether there were any. */

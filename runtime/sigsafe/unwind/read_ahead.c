@@ -221,7 +221,7 @@ static enum outcome follow(struct search *search, struct path *path, const struc
 
 static enum outcome take_step(struct search *search, struct path *path, struct range code)
 {
-    uint8_t bytes[INSTRUCTION_MAX_READ] = {0};
+    uint8_t bytes[INSTRUCTION_MAX_READ] = {};
     struct instruction next;
     if (!range_holds(code, path->at, 1))
         return LEADS_NOWHERE;

@@ -5,7 +5,7 @@
 #include "runtime/sigsafe/unwind/rule_decode.h"
 
 enum { INDEX_BITS = 13 };
-_Static_assert(RULE_CAPACITY < 1 << INDEX_BITS, "the index always has a free slot");
+static_assert(RULE_CAPACITY < 1 << INDEX_BITS, "the index always has a free slot");
 
 _Atomic uint64_t rule_cache_entries[1 << RULE_CACHE_BITS];
 struct rule rule_cache_rules[RULE_CAPACITY];
@@ -41,7 +41,7 @@ static bool make_rule(const struct module *module, uintptr_t address, struct rul
     /* Go switches stacks as it likes, and has frame pointers. */
     bool is_legible = ARCH_CALL_PUSHES && !module_is_go(module);
     *rule = read_ahead(is_legible ? module_segment_at(module, address, 1, PF_R | PF_X)
-                                  : (struct range){0},
+                                  : (struct range){},
                        address);
     return true;
 }

@@ -17,13 +17,13 @@ extern struct rule rule_cache_rules[RULE_CAPACITY];
 
 const struct rule *rule_cache_fill(uintptr_t address, struct rule *scratch);
 
-/* Returns NULL if the cache lacks it. */
+/* Returns nullptr if the cache lacks it. */
 static inline const struct rule *rule_cache_recall(uintptr_t address)
 {
     /* Acquire: pairs with the store in rule_cache_fill, which comes after the rule's. */
     uint64_t entry = atomic_load_explicit(
         &rule_cache_entries[hash_to_bits(address, RULE_CACHE_BITS)], memory_order_acquire);
-    return entry >> RULE_INDEX_BITS == address ? &rule_cache_rules[(uint16_t)entry] : NULL;
+    return entry >> RULE_INDEX_BITS == address ? &rule_cache_rules[(uint16_t)entry] : nullptr;
 }
 
 /* Returns the rule for an address, which may be left in scratch. Signals must be blocked. */

@@ -57,10 +57,9 @@ static struct place untag(unw_word_t value)
     return (struct place){.offset = (int32_t)offset, .base = (uint16_t)base};
 }
 
-static int access_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t *value, int write,
+static int access_memory(unw_addr_space_t, unw_word_t address, unw_word_t *value, int write,
                          void *context)
 {
-    (void)unused;
     struct trial *trial = context;
     if (write)
         return -UNW_EINVAL;
@@ -88,10 +87,9 @@ static int access_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t
     return 0;
 }
 
-static int access_register(unw_addr_space_t unused, unw_regnum_t number, unw_word_t *value,
-                           int write, void *context)
+static int access_register(unw_addr_space_t, unw_regnum_t number, unw_word_t *value, int write,
+                           void *context)
 {
-    (void)unused;
     const struct trial *trial = context;
     if (write)
         return -UNW_EREADONLYREG;
@@ -121,19 +119,17 @@ static int find_procedure(unw_addr_space_t as, unw_word_t address, unw_proc_info
     return trial->found ? 0 : -UNW_EINVAL; /* not UNW_ENOINFO, on which libunwind starts guessing */
 }
 
-static void put_procedure(unw_addr_space_t as, unw_proc_info_t *info, void *context)
+static void put_procedure(unw_addr_space_t, unw_proc_info_t *, void *)
 {
-    (void)as, (void)info, (void)context;
 }
 
-static int no_dynamic_list(unw_addr_space_t as, unw_word_t *list, void *context)
+static int no_dynamic_list(unw_addr_space_t, unw_word_t *list, void *)
 {
-    (void)as, (void)context;
     *list = 0;
     return -UNW_ENOINFO;
 }
 
-/* The last entry that starts at or before the address, or NULL. */
+/* The last entry that starts at or before the address, or nullptr. */
 static const struct frame_entry *find_entry(const struct module *module, uintptr_t address)
 {
     const struct frame_table *table = as_pointer(module->frame_table);
@@ -143,7 +139,7 @@ static const struct frame_entry *find_entry(const struct module *module, uintptr
         table->entry_encoding != (ENCODING_DATAREL | ENCODING_SDATA4) ||
         !range_holds(segment, module->frame_table,
                      sizeof *table + table->count * sizeof *table->entries))
-        return NULL;
+        return nullptr;
     int64_t wanted = (int64_t)(address - module->frame_table);
     size_t low = 0;
     for (size_t high = table->count; low < high;) {
@@ -153,7 +149,7 @@ static const struct frame_entry *find_entry(const struct module *module, uintptr
         else
             high = middle;
     }
-    return low ? &table->entries[low - 1] : NULL;
+    return low ? &table->entries[low - 1] : nullptr;
 }
 
 uintptr_t rule_decode_function(const struct module *module, uintptr_t address)
@@ -174,7 +170,7 @@ static struct place place_of(const struct trial *trial, unw_word_t value, unw_wo
     /* Of sp, the offset applies after the load; the rule keeps it in `lowest`. */
     if (caller_sp && place.offset)
         return (struct place){.base = BASE_UNKNOWN};
-    place = caller_sp ? untag(address - caller_sp + tag(BASE_CALLER_SP)) : (struct place){0};
+    place = caller_sp ? untag(address - caller_sp + tag(BASE_CALLER_SP)) : (struct place){};
     if (place.base != BASE_CALLER_SP)
         place = untag(address);
     place.base = MIN(place.base, BASE_UNKNOWN);

@@ -9,11 +9,11 @@
 
 /* libunwind's remote interface. It is loaded privately, so it is reached through pointers. */
 struct libunwind {
-    __typeof__(unw_create_addr_space) *create_addr_space;
-    __typeof__(unw_set_caching_policy) *set_caching_policy;
-    __typeof__(unw_init_remote) *init_remote;
-    __typeof__(unw_step) *step;
-    __typeof__(unw_get_reg) *get_reg;
+    typeof(unw_create_addr_space) *create_addr_space;
+    typeof(unw_set_caching_policy) *set_caching_policy;
+    typeof(unw_init_remote) *init_remote;
+    typeof(unw_step) *step;
+    typeof(unw_get_reg) *get_reg;
     int (*dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *,
                                      unw_proc_info_t *, int, void *);
 };

@@ -54,7 +54,7 @@ static struct range body_of(const struct module *module, uintptr_t entry, uint32
     memcpy(head, as_pointer(entry), sizeof head);
     *link = head[1];
     struct range body = {entry + sizeof head, entry + sizeof *head + head[0]};
-    return body.start <= body.end && body.end <= segment.end ? body : (struct range){0};
+    return body.start <= body.end && body.end <= segment.end ? body : (struct range){};
 }
 
 struct signing_scan signing_scan_begin(const struct module *module, uintptr_t description)
@@ -64,7 +64,7 @@ struct signing_scan signing_scan_begin(const struct module *module, uintptr_t de
     struct range shared = body_of(module, description + sizeof link - link, &link);
     skip(&shared, "1"); /* the version */
     if (take_byte(&shared) != 'z')
-        return (struct signing_scan){0};
+        return (struct signing_scan){};
     while (take_byte(&shared))
         continue;
     skip(&shared, "nnnb"); /* two alignments, the return register, the augmentation */

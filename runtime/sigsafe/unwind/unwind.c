@@ -20,7 +20,7 @@ enum {
     LONGEST_STUB = 24,
 };
 
-#define ADDRESS_END (UINT64_C(1) << 56)
+constexpr uint64_t ADDRESS_END = UINT64_C(1) << 56;
 
 struct walk {
     uintptr_t pc, sp, fp, aux;
@@ -76,7 +76,7 @@ static void enter_context(struct walk *walk, const mcontext_t *context)
 
 static int enter_caller(struct walk *walk, uintptr_t sp, uintptr_t return_address)
 {
-    walk->context = NULL;
+    walk->context = nullptr;
     walk->by_frame_pointer = walk->sp_is_least = false;
     walk->sp = sp;
     return_address = arch_strip_pointer(return_address);
@@ -213,7 +213,7 @@ static bool step_from_stub(struct walk *walk)
 static bool is_in_linker_stub(uintptr_t pc)
 {
     const struct module *module = module_find(pc);
-    struct range code = module ? module_segment_at(module, pc, 1, PF_R | PF_X) : (struct range){0};
+    struct range code = module ? module_segment_at(module, pc, 1, PF_R | PF_X) : (struct range){};
     for (uintptr_t at = pc; at < pc + LONGEST_STUB && range_holds(code, at, ARCH_CALL_SIZE);
          at += ARCH_CALL_SIZE)
         if (arch_ends_stub(as_pointer(at)))
@@ -308,8 +308,8 @@ static uintptr_t read_word(void *walk, uintptr_t address)
 }
 
 /* The frame is the last of the depth so far, and others may take its place. */
-static __attribute__((noinline)) bool step_generated(struct walk *walk, uintptr_t *frames,
-                                                     size_t *depth, size_t max_depth)
+[[gnu::noinline]] static bool step_generated(struct walk *walk, uintptr_t *frames, size_t *depth,
+                                             size_t max_depth)
 {
     struct generated_step step = {.pc = walk->pc,
                                   .sp = walk->sp,
@@ -332,8 +332,8 @@ static __attribute__((noinline)) bool step_generated(struct walk *walk, uintptr_
 
 /* The last frame so far is the interpreter's, and gives way to the functions that it is running. If
  * Python was told to call it through a trampoline, so does that. */
-static __attribute__((noinline)) int enter_python(struct walk *walk, uintptr_t *frames,
-                                                  size_t *depth, size_t max_depth)
+[[gnu::noinline]] static int enter_python(struct walk *walk, uintptr_t *frames, size_t *depth,
+                                          size_t max_depth)
 {
     uintptr_t trampoline = 0;
     size_t count =
@@ -390,7 +390,7 @@ static size_t walk_all(const struct unwind_request *request, struct peek *peek, 
             uintptr_t sp = walk.sp;
             frames[depth++] = walk.pc;
             const struct rule *rule =
-                request->frame_pointers_only ? NULL : rule_cache_find(walk.pc, &scratch);
+                request->frame_pointers_only ? nullptr : rule_cache_find(walk.pc, &scratch);
             bool may_be_generated = rule ? rule->kind == RULE_NO_TABLE : v8_layout.library;
             if (!may_be_generated || !step_generated(&walk, frames, &depth, request->max_depth))
                 outcome = rule ? step(&walk, rule) : step_frame_pointer(&walk);
@@ -428,7 +428,7 @@ static void look(struct peek *peek, void *argument)
 size_t unwind(const struct unwind_request *request, uintptr_t *frames)
 {
     if (!v8_layout.library && !python_layout.code_type)
-        return walk_all(request, NULL, frames);
+        return walk_all(request, nullptr, frames);
     struct job job = {request, frames, 0};
     peek_run(request->stack.end, look, &job);
     return job.depth;

@@ -20,7 +20,7 @@ struct unwind_request {
     struct range stack; /* the thread's own, up to its first frame; others are probed by the page */
     bool frame_pointers_only;
     size_t max_depth;
-    struct unwind_copy *copy; /* or NULL */
+    struct unwind_copy *copy; /* or nullptr */
 };
 
 /* Writes the frames, leaf first, and returns how many. Callers' addresses are moved back into their
