@@ -10,6 +10,7 @@
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/sample/census.h"
 #include "runtime/sigsafe/sample/totals.h"
+#include "runtime/sigsafe/store/module_record.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/threads.h"
 #include "runtime/watcher.h"
@@ -47,6 +48,8 @@ static void prepare_for(filter_set filter, bool all_threads)
         clock_coarsen();
     if (!would_permit(filter, SYS_openat))
         store_pin();
+    if (!would_permit(filter, SYS_newfstatat) || !would_permit(filter, SYS_readlinkat))
+        call_on_our_stack(module_record_stamp_all, nullptr);
     if (!can_back || !would_permit(filter, SYS_ftruncate) || !would_permit(filter, SYS_fstat) ||
         !would_permit(filter, SYS_newfstatat) || !would_permit(filter, SYS_mremap))
         store_reserve(can_back ? RESERVE : RESERVE_WITH_BLOCKS, !can_back);

@@ -30,6 +30,7 @@
 #include "runtime/sigsafe/sample/scope.h"
 #include "runtime/sigsafe/sample/totals.h"
 #include "runtime/sigsafe/signals/claim.h"
+#include "runtime/sigsafe/store/module_record.h"
 #include "runtime/sigsafe/store/place.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/unwind/module.h"
@@ -295,6 +296,7 @@ void process_before_confinement(void)
         return;
     signal_set mask = signals_block();
     store_pin();
+    call_on_our_stack(module_record_stamp_all, nullptr);
     signals_restore(mask);
 }
 

@@ -1,7 +1,7 @@
 /* Usage: switcher rally|in_step...
  * Does short pieces of work, with a context switch after each, and prints the microseconds that
- * those of the last part took. In a rally, two threads on one core take turns. With "in_step", one
- * thread wakes at a fixed point between the kernel's ticks. */
+ * those of the last part took, and then that part's CPU time. In a rally, two threads on one core
+ * take turns. With "in_step", one thread wakes at a fixed point between the kernel's ticks. */
 #include <sys/prctl.h>
 
 #include "tests/hosts/host.h"
@@ -71,10 +71,12 @@ int main(int argc, char **argv)
 {
     CHECK(argc > 1);
     spin(0.1);
+    double start = 0;
     for (char **part = argv + 1; *part; part++) {
         worked = 0;
+        start = cpu_now();
         (strcmp(*part, "rally") == 0 ? rally : in_step)();
     }
-    printf("%ld\n", worked / 1000);
+    printf("%ld %.0f\n", worked / 1000, (cpu_now() - start) * 1e6);
     return 0;
 }

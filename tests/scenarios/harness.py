@@ -43,7 +43,7 @@ def need(program):
 
 
 def slow_folders(seconds):
-    """Words to put before a command, so that each folder takes this long to make."""
+    """A launcher, under which each folder takes this long to make."""
     return [need("strace"), "-fo/dev/null", "-etrace=mkdirat",
             f"-einject=mkdirat:delay_enter={seconds}s"]
 

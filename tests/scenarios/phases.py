@@ -7,9 +7,10 @@ import harness
 
 
 @contextlib.contextmanager
-def running(box, **settings):
+def running(box, program=None, **settings):
     """Yields a function that has the program burn, and returns the microseconds that took."""
-    with box.start(box.program("phases"), preload=True, stdin=subprocess.PIPE, **settings) as host:
+    program = program or box.program("phases")
+    with box.start(program, preload=True, stdin=subprocess.PIPE, **settings) as host:
         def burn(function, seconds):
             print(function, seconds, file=host.stdin, flush=True)
             return float(host.stdout.readline())

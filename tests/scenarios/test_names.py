@@ -4,10 +4,12 @@ import os
 import re
 import shutil
 import struct
+import time
 
 import pytest
 
 import harness
+import phases
 
 SOURCES = harness.ROOT / "tests/scenarios/sources"
 HOT_LINE = next(number for number, line in enumerate(open(SOURCES / "halves.c"), 1)
@@ -39,6 +41,7 @@ def own_functions(box, *arguments):
 
 
 SPLIT = "objcopy --only-keep-debug app app.debug; strip app"
+WITH_ID, NO_ID = "-Wl,--build-id", "-Wl,--build-id=none"
 
 
 @pytest.mark.parametrize("compiler, flags, then", [
@@ -47,8 +50,8 @@ SPLIT = "objcopy --only-keep-debug app app.debug; strip app"
     ("gcc", "-g -gsplit-dwarf", ""),
     ("gcc", "-g -flto", ""),
     ("clang-22", "-g", ""),
-    ("gcc", "-g", f"{SPLIT}; objcopy --add-gnu-debuglink=app.debug app"),
-    ("gcc", "-g -Wl,--build-id=none",
+    ("gcc", f"-g {WITH_ID}", f"{SPLIT}; objcopy --add-gnu-debuglink=app.debug app"),
+    ("gcc", f"-g {NO_ID}",
      f"{SPLIT}; objcopy --add-gnu-debuglink=app.debug app; mkdir .debug; mv app.debug .debug"),
 ])
 def test_lines_and_inlines(one_box, compiler, flags, then):
@@ -59,7 +62,7 @@ def test_lines_and_inlines(one_box, compiler, flags, then):
 def test_a_debug_section_that_claims_too_much_memory_is_passed_over(one_box):
     header = struct.pack("<IIQQ", 1, 0, 8 << 30, 1)
     one_box.write("section", header + bytes(9 << 20))
-    record(one_box, "-g", then="objcopy --add-section .debug_types=section app")
+    record(one_box, "-g", WITH_ID, then="objcopy --add-section .debug_types=section app")
     image = bytearray((one_box.dir / "app").read_bytes())
     place = image.rindex(struct.pack("<QQ", image.index(header), len(header) + (9 << 20)))
     struct.pack_into("<Q", image, place - 16, 0x800)  # its flags: SHF_COMPRESSED
@@ -76,7 +79,7 @@ def test_inlined_frames_can_be_shown_or_hidden(one_box):
 
 
 def test_symfs_has_the_binary_and_its_debug_file(one_box):
-    record(one_box, "-g", then=SPLIT)
+    record(one_box, "-g", WITH_ID, then=SPLIT)
     name = build_id(one_box)
     root = one_box.dir / "root"
     os.renames(one_box.dir / "app.debug",
@@ -88,7 +91,7 @@ def test_symfs_has_the_binary_and_its_debug_file(one_box):
 
 @pytest.mark.full
 def test_debuginfod_is_asked_only_when_set(one_box):
-    record(one_box, "-g", then=SPLIT)
+    record(one_box, "-g", WITH_ID, then=SPLIT)
     os.renames(one_box.dir / "app.debug",
                one_box.dir / f"server/buildid/{build_id(one_box)}/debuginfo")
     assert_described(one_box, env={"DEBUGINFOD_URLS": (one_box.dir / "server").as_uri()})
@@ -109,13 +112,44 @@ def test_stripped_function_is_one_row_and_takes_no_neighbours_name(one_box):
     assert [name for name in names if "+0x" in name] == names[:1]
 
 
-@pytest.mark.parametrize("flag", ["-Wl,--build-id", "-Wl,--build-id=none"])
+@pytest.mark.parametrize("flag", [WITH_ID, NO_ID])
 def test_changed_binary_gives_no_names(one_box, flag):
     record(one_box, flag)
     assert own_functions(one_box)[0].startswith("do_work")
     one_box.check("gcc", "-O1", flag, "halves.c", "-o", "app")
     assert all(name.startswith("app+0x") for name in own_functions(one_box))
     assert "has changed since the run" in one_box.text()
+
+
+def build_without_id(box, source, *flags):
+    box.check("gcc", "-O2", "-D_GNU_SOURCE", f"-I{harness.ROOT}", NO_ID, harness.ROOT / source,
+              *flags)
+
+
+@pytest.mark.parametrize("host", ["seccomp_allow", "chroot_setuid"])
+def test_a_confined_program_needs_no_build_id(one_box, host):
+    build_without_id(one_box, f"tests/hosts/{host}.c", "-o", "app")
+    one_box.check("./app", preload=True)
+    assert own_functions(one_box)[0] == "burn_cpu"
+
+
+@pytest.mark.parametrize("is_seen_first", [False, True])
+def test_a_build_that_replaces_the_running_one_lends_it_no_names(one_box, is_seen_first):
+    box = one_box
+    build_without_id(box, "tests/programs/phases.c", "-o", "app")
+    build_without_id(box, "tests/programs/phases.c", "-O0", "-o", "new")
+    shutil.copy2(box.dir / "app", box.dir / "old")
+    with phases.running(box, "./app", ROTATE="1s", PAUSED=int(not is_seen_first)) as burn:
+        burn("first", 0.05 * is_seen_first)
+        os.rename(box.dir / "new", box.dir / "app")
+        box.check(box.pmushim, "ctl", "resume")
+        time.sleep(1)
+        burn("second", 0.1)
+    assert all(name.startswith("app+0x") for name in own_functions(box))
+    assert "has changed since the run" in box.text()
+    os.rename(box.dir / "old", box.dir / "app")
+    if is_seen_first:
+        assert box.report().weight("second") > 70e3
 
 
 def test_debug_file_of_another_build_is_not_used(one_box):

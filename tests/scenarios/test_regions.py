@@ -16,8 +16,8 @@ BY_PERF = dict(EVENTS="page-faults", SAMPLE="none")  # perf would count the samp
 
 
 class Run:
-    def __init__(self, box, *case, status=0, under=(), **settings):
-        result = box.profile(*under, box.program("regions"), *case, **settings)
+    def __init__(self, box, *case, status=0, **settings):
+        result = box.profile(box.program("regions"), *case, **settings)
         if result.status == 77:
             pytest.skip(result.stderr)
         assert (result.status, result.stderr) == (status, "")
@@ -175,8 +175,7 @@ def test_rotation_loses_and_repeats_nothing(one_box):
 
 
 def test_the_time_of_a_rotation_counts_once(one_box):
-    run = Run(one_box, "steady", 1300, ROTATE="1s", SAMPLE="none", PROGRAMS="regions",
-              under=slow_folders(0.05))
+    run = Run(one_box, "steady", 1300, ROTATE="1s", SAMPLE="none", under=slow_folders(0.05))
     assert 1.3e9 <= run.regions["around"]["elapsed_ns"] <= run.told["around"]
 
 

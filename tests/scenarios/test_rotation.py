@@ -47,8 +47,7 @@ def test_windows_add_up_to_the_whole_run(box):
 
 def test_a_process_whose_first_window_ends_as_it_starts_is_one(one_box):
     time.sleep(1.7 - time.time() % 1)
-    one_box.profile(*harness.slow_folders(0.4), one_box.program("burn"), 0.05, ROTATE="1s",
-                    PROGRAMS="burn")
+    one_box.profile(one_box.program("burn"), 0.05, ROTATE="1s", under=harness.slow_folders(0.4))
     [process] = one_box.report().processes
     assert process["complete"] and len(windows(one_box)) >= 2
 

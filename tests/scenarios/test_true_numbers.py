@@ -153,14 +153,20 @@ def test_a_thread_that_switches_often_keeps_its_true_weights(box, settings):
     assert report.weight("rally") == approx(rally, rel=0.15)
 
 
+def switch(box, *parts, **settings):
+    """Returns the microseconds of the last part's work, and of its CPU time."""
+    result = box.check(box.program("switcher"), *parts, preload=True, **settings)
+    return map(float, result.stdout.split())
+
+
 def test_work_between_frequent_switches_has_its_true_weight(box):
-    work = float(box.check(box.program("switcher"), "rally", preload=True).stdout)
+    work, _ = switch(box, "rally")
     assert box.report().weight("piece") == approx(work, rel=0.12)
 
 
 def test_kernel_time_that_a_user_mode_ring_misses_goes_to_no_function(user_box):
-    result = user_box.check(user_box.program("switcher"), "rally", preload=True, FREQ=997)
-    assert user_box.report().weight("piece") < 1.5 * float(result.stdout)
+    work, _ = switch(user_box, "rally", FREQ=997)
+    assert user_box.report().weight("piece") < 1.5 * work
 
 
 def need_rings(box):
@@ -172,8 +178,11 @@ def need_rings(box):
 @pytest.mark.parametrize("before", [[], ["rally"]])
 def test_a_thread_that_wakes_in_step_with_the_tick_is_sampled(root_box, before):
     need_rings(root_box)
-    result = root_box.check(root_box.program("switcher"), *before, "in_step", preload=True)
-    assert root_box.report().weight("in_step", "piece") == approx(float(result.stdout), rel=0.3)
+    work, used = switch(root_box, *before, "in_step")
+    report = root_box.report()
+    assert report.weight("in_step") == approx(used, rel=0.25)
+    # perf's clock fires late after a wake-up, so the work also gets a part of the waking.
+    assert report.weight("in_step", "piece") > 0.7 * work
 
 
 def test_kernel_frames_of_a_thread_that_switches_often(root_box):

@@ -77,19 +77,26 @@ static void describe(struct module *module, const struct link_map *map, uintptr_
         module->flags |= MODULE_SHIM;
 }
 
+/* Another thread may unlink and free any entry of the loader's list, so one counts only if its
+ * links still agree after it has been read. */
+static bool read_entry(const struct link_map *before, const struct link_map *map,
+                       struct link_map *entry)
+{
+    *entry = *map;
+    atomic_thread_fence(memory_order_acquire); /* keeps those reads before these */
+    return !before || (before->l_next == map && map->l_prev == before);
+}
+
 /* Stands in for _dl_find_object, by the list that the loader keeps for debuggers. It gives the
- * nearest object, which need not hold the address, and reads nothing of the object itself. Another
- * thread may unlink and free any entry meanwhile, so an entry counts only if its links still agree
- * after it has been read. */
+ * nearest object, which need not hold the address, and reads nothing of the object itself. */
 static bool search_loader_list(uintptr_t address, struct found_object *found)
 {
     const struct link_map *first = libc_loader()->r_map, *before = nullptr;
     int tries = 0;
     *found = (struct found_object){};
     for (const struct link_map *map = first; map;) {
-        const struct link_map entry = *map;
-        atomic_thread_fence(memory_order_acquire); /* keeps those reads before these */
-        if (before && (before->l_next != map || map->l_prev != before)) {
+        struct link_map entry;
+        if (!read_entry(before, map, &entry)) {
             *found = (struct found_object){};
             before = nullptr;
             map = ++tries < MAX_TRIES ? first : nullptr;
@@ -139,6 +146,7 @@ static struct module *add(const struct found_object *found)
         return nullptr;
     module->id = next_id++;
     module->recorded_in = 0;
+    module->is_stamped = false;
     atomic_store_explicit(&module->map, found->map, memory_order_release);
     if (module == modules + module_count)
         module_count++;
@@ -158,6 +166,28 @@ struct module *module_find(uintptr_t address)
         lock_give(&lock);
     }
     return find_object || (module && range_holds(module->range, address, 1)) ? module : nullptr;
+}
+
+/* Returns a sum that tells one list from another. */
+static uint64_t walk_loader_list(void (*visit)(struct module *module))
+{
+    uint64_t sum = module_generation();
+    struct link_map entry;
+    for (const struct link_map *before = nullptr, *map = libc_loader()->r_map;
+         map && read_entry(before, map, &entry); before = map, map = entry.l_next) {
+        struct module *module = visit ? module_find((uintptr_t)entry.l_ld) : nullptr;
+        if (module)
+            visit(module);
+        sum = (sum + (uintptr_t)entry.l_ld) * HASH_FACTOR;
+    }
+    return sum;
+}
+
+void module_visit_all(void (*visit)(struct module *module))
+{
+    static _Atomic uint64_t last_sum; /* some hosts change their user for every request */
+    if (walk_loader_list(nullptr) != last_sum)
+        last_sum = walk_loader_list(visit);
 }
 
 bool module_forget_unloaded(void)

@@ -18,6 +18,8 @@ struct module {
     uint32_t id;
     _Atomic uint32_t recorded_in; /* the store's epoch */
     uint16_t flags;               /* MODULE_MAIN ... */
+    atomic_bool is_stamped;       /* its file was looked at, and had this size and time */
+    uint64_t file_size, file_mtime;
 };
 
 /* Takes the main program's headers, the vDSO's address, and glibc's _dl_find_object if it has one.
@@ -26,6 +28,10 @@ void module_init(const struct dl_phdr_info *program, uintptr_t vdso, void *find_
 
 /* Returns the module that holds an address, or nullptr. */
 struct module *module_find(uintptr_t address);
+
+/* Visits every loaded module, unless they are the same as at the last call. None may be unloaded
+ * meanwhile. */
+void module_visit_all(void (*visit)(struct module *module));
 
 /* Forgets the modules that were unloaded. Returns whether there were any. */
 bool module_forget_unloaded(void);
