@@ -40,7 +40,7 @@ long file_load(int folder, const char *path, char *buffer, size_t size)
     }
     long result = got < 0 ? -errno : used == size ? -EFBIG : (long)used;
     close(file);
-    if (result >= 0)
+    if (used < size)
         buffer[used] = '\0';
     return result;
 }

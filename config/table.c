@@ -7,7 +7,7 @@
 
 #define YEAR (365 * 86400000000000)
 
-static_assert((int)SETTING_IDS <= (int)SETTINGS_SLOTS, "settings.origin is too small");
+static_assert(+SETTING_IDS <= +SETTINGS_SLOTS, "settings.origin is too small");
 
 /* clang-format off */
 const struct setting setting_table[SETTING_IDS] = {

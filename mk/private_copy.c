@@ -115,6 +115,8 @@ int main(int argc, char **argv)
     if (argc < 2)
         errx(2, "usage: private_copy FILE PATTERN...");
     int fd = open(argv[1], O_RDWR);
+    if (fd < 0)
+        err(1, "%s", argv[1]);
     file = mmap(nullptr, (size_t)lseek(fd, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (file == MAP_FAILED || memcmp(file, ELFMAG, SELFMAG) != 0 || file[EI_CLASS] != ELFCLASS64)
         errx(1, "%s cannot be changed, or is no 64-bit ELF file", argv[1]);

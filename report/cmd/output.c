@@ -14,15 +14,15 @@
 
 static void open_pager(struct output *output)
 {
-    const char *pager = getenv("PMUSHIM_PAGER") ? getenv("PMUSHIM_PAGER") : getenv("PAGER");
+    setenv("LESS", "FRSX", 0);
 
+    const char *pager = getenv("PMUSHIM_PAGER") ? getenv("PMUSHIM_PAGER") : getenv("PAGER");
     if (!pager)
         pager = "command -v less >/dev/null && exec less; exec cat";
     if (!*pager)
         return;
-    setenv("LESS", "FRSX", 0);
 
-    /* NOLINTNEXTLINE(cert-env33-c): a pager is a shell command by convention. */
+    /* A pager is a shell command by convention. NOLINTNEXTLINE(*-env33-c,*-processor,*Taint) */
     FILE *pipe = popen(pager, "we");
     if (!pipe)
         return;

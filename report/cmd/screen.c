@@ -58,7 +58,6 @@ const char *screen_obstacle(void)
 
 void screen_open(void)
 {
-    const char *no_colour = getenv("NO_COLOR");
     bool lent = lend_terminfo();
 
     terminal = newterm(nullptr, stdout, stdin);
@@ -69,6 +68,8 @@ void screen_open(void)
     curs_set(0);
     keypad(stdscr, true);
     set_escdelay(ESCAPE_DELAY_MS);
+
+    const char *no_colour = getenv("NO_COLOR");
     colour = has_colors() && !(no_colour && *no_colour) && start_color() == OK &&
              use_default_colors() == OK;
     if (colour) {

@@ -33,9 +33,11 @@ static void group_locations(struct bodies *bodies, const struct model *model, co
                                                   .function = function,
                                                   .start = start,
                                                   .size = location->size});
+        /* NOLINTBEGIN(*NullDereference): the list has an item for each key. */
         for (size_t frame = 0; frame < location->frame_count; frame++)
             if (chosen[model->frames.at[location->first_frame + frame].function])
                 bodies->list.at[number].module = location->module;
+        /* NOLINTEND(*NullDereference) */
     }
     pool_free(&keys);
 }
@@ -57,6 +59,7 @@ static void weigh(struct bodies *bodies, const struct model *model, uint32_t eve
              node = model->nodes.at[node].parent) {
             uint32_t location = model->nodes.at[node].location;
             uint32_t body = bodies->of_location[location];
+            /* NOLINTNEXTLINE(*NullDereference): each location has a body. */
             if (bodies->list.at[body].module == NO_INDEX || counted[body] == tally)
                 continue;
             counted[body] = tally;

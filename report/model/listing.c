@@ -25,6 +25,8 @@ static int against_line(const void *key, const void *element)
 
 static struct listing_line *line_at(const struct listing *listing, uint64_t address)
 {
+    if (!listing->lines.count)
+        return nullptr;
     return bsearch(&address, listing->lines.at, listing->lines.count, sizeof *listing->lines.at,
                    against_line);
 }

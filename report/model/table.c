@@ -118,7 +118,7 @@ static void walk_links(struct summing *summing)
         for (; !next && node; node = model->nodes.at[node].parent) {
             leave_node(summing, model->nodes.at[node].location, links[node].self, *total);
             total--;
-            *total += total[1];
+            *total += total[1]; /* NOLINT(*ArrayBound): each node left was entered. */
             next = links[node].next_sibling == NO_INDEX ? 0 : links[node].next_sibling;
             links[node] = (struct link){};
         }

@@ -57,6 +57,7 @@ static void read_block(void)
 {
     VEC_ROOM(&kernel.text, BLOCK_SIZE);
 
+    /* NOLINTNEXTLINE(*CriticalSection): whoever waits for the lock is waiting for this text. */
     ssize_t size = read(kernel.fd, kernel.text.at + kernel.text.count, BLOCK_SIZE);
     if (size <= 0 || (!kernel.first && kernel.parsed > BYTES_TO_SEE_AN_ADDRESS)) {
         close(kernel.fd);

@@ -75,7 +75,7 @@ FRAME static void in_vdso(long rounds)
 FRAME static void generated(long rounds)
 {
     static char *code;
-    size_t size = (size_t)(generated_end - generated_start);
+    size_t size = (uintptr_t)generated_end - (uintptr_t)generated_start;
     if (!code) {
         code = memcpy(guarded(size), generated_start, size);
         CHECK(mprotect(code, size, PROT_READ | PROT_EXEC) == 0);

@@ -72,6 +72,8 @@ static void render(const struct model *model, unsigned choice)
         .width = 80,
     };
     FILE *out = fopen("/dev/null", "we");
+    if (!out)
+        abort();
     /* Compressing is slow, so only some inputs get every format. */
     bool every = choice / 8 % 8 == 0;
 

@@ -8,7 +8,7 @@ int main(void)
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
     int server = socket(AF_INET, SOCK_STREAM, 0), client = socket(AF_INET, SOCK_STREAM, 0);
-    if (bind(server, (void *)&address, size) || listen(server, 1) ||
+    if (server < 0 || client < 0 || bind(server, (void *)&address, size) || listen(server, 1) ||
         getsockname(server, (void *)&address, &size) || connect(client, (void *)&address, size))
         skip("no loopback network");
     int peer = accept(server, nullptr, nullptr);

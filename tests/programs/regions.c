@@ -267,11 +267,14 @@ static int find_counter(void)
     int fd = -1;
     DIR *dir = opendir("/proc/self/fd");
     CHECK(dir);
+    int folder = dirfd(dir);
+    CHECK(folder >= 0);
     for (struct dirent *entry; fd < 0 && (entry = readdir(dir));)
-        if (readlinkat(dirfd(dir), entry->d_name, link, sizeof link - 1) > 0 &&
+        if (readlinkat(folder, entry->d_name, link, sizeof link - 1) > 0 &&
             strstr(link, "perf_event"))
             fd = (int)strtol(entry->d_name, nullptr, 10);
     closedir(dir);
+    CHECK(fd >= 0);
     return fd;
 }
 
@@ -288,7 +291,8 @@ static void displaced(void)
     touch_in("moved", 10, PAGES);
 
     int fd = find_counter();
-    CHECK(fclose(fdopen(fd, "r")) == 0 && fcntl(ends[0], F_DUPFD, fd) == fd);
+    FILE *counter = fdopen(fd, "r");
+    CHECK(counter && fclose(counter) == 0 && fcntl(ends[0], F_DUPFD, fd) == fd);
     touch_in("lost", 10, PAGES);
     CHECK(read(ends[0], text, sizeof text) == 6);
 }

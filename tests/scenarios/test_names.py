@@ -145,7 +145,9 @@ def test_a_build_that_replaces_the_running_one_lends_it_no_names(one_box, is_see
         box.check(box.pmushim, "ctl", "resume")
         time.sleep(1)
         burn("second", 0.1)
-    assert all(name.startswith("app+0x") for name in own_functions(box))
+    last_window = max(path.name for path in box.output.glob("*/*-*/")).partition("-")[0]
+    for part in [], ["--window", last_window]:
+        assert all(name.startswith("app+0x") for name in own_functions(box, *part))
     assert "has changed since the run" in box.text()
     os.rename(box.dir / "old", box.dir / "app")
     if is_seen_first:

@@ -207,6 +207,7 @@ static const char *text_of(const char *path)
     FILE *file = fopen(path, "r");
 
     assert_non_null(file);
+    /* NOLINTNEXTLINE(*Stream): cmocka's assertions do not return on failure. */
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
     fclose(file);
     return text;

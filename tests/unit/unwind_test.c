@@ -159,13 +159,13 @@ static void survives_wild_registers(void **)
     char *page = area + size;
     assert_int_equal(mprotect(page, size, PROT_READ | PROT_WRITE), 0);
     for (size_t i = 0; i < size / sizeof(uintptr_t); i++)
-        ((uintptr_t *)(void *)page)[i] = wild_word(page, size);
+        ((uintptr_t *)page)[i] = wild_word(page, size);
     size_t cut = 0;
     size_t frames = 0;
     for (int i = 0; i < WILD_CONTEXTS; i++) {
         mcontext_t context;
         for (size_t word = 0; word < ARCH_REGISTERS + 3; word++)
-            ((uintptr_t *)(void *)&context)[word] = wild_word(page, size);
+            ((uintptr_t *)&context)[word] = wild_word(page, size);
         size_t depth =
             unwind(&(struct unwind_request){&context, host.stack, i % 4 == 0, 64, nullptr}, found);
         assert_in_range(depth, 1, 65);

@@ -388,5 +388,5 @@ void descriptor_after_fork(void)
                 sys_call(SYS_close, table.handles[handle].fd);
         memset(ours, 0, sizeof ours);
     }
-    memset(&table, 0, (size_t)((char *)&table.handles[table.end] - (char *)&table));
+    memset(&table, 0, offsetof(typeof(table), handles) + (size_t)table.end * sizeof *table.handles);
 }

@@ -21,7 +21,7 @@ bool ledger_join(int fd, uint64_t max_size)
         return false;
     bool is_backed = file_back_page(page + sizeof *ledger) == 0;
     if (is_backed && ledger == &without_file) {
-        ledger = (struct format_ledger *)(void *)page;
+        ledger = (void *)page;
         return true;
     }
     /* In place of the last, which other threads may be using. */
