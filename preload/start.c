@@ -4,8 +4,8 @@
 
 #include "preload/next.h"
 #include "runtime/process.h"
-#include "runtime/sigsafe/sched/unloading.h"
 #include "runtime/sigsafe/unwind/rule_decode.h"
+#include "runtime/sigsafe/unwind/unloading.h"
 
 DECLARE_NEXT(dlclose);
 DECLARE_NEXT(pipe2);

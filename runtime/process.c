@@ -35,6 +35,7 @@
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/unwind/module.h"
 #include "runtime/sigsafe/unwind/rule_cache.h"
+#include "runtime/sigsafe/unwind/unloading.h"
 #include "runtime/threads.h"
 #include "runtime/unwinder.h"
 #include "runtime/watcher.h"
@@ -272,6 +273,7 @@ void process_after_fork_in_child(void)
     fork_depth = 0;
     rule_cache_after_fork();
     module_after_fork();
+    unloading_after_fork();
     region_after_fork();
     mistakes_after_fork();
     descriptor_after_fork();

@@ -14,7 +14,6 @@
 #include "runtime/sigsafe/sample/census.h"
 #include "runtime/sigsafe/sample/scope.h"
 #include "runtime/sigsafe/sample/totals.h"
-#include "runtime/sigsafe/sched/unloading.h"
 #include "runtime/wall/orphan.h"
 #include "runtime/wall/rounds.h"
 
@@ -233,7 +232,6 @@ void watcher_after_fork(void)
 {
     clerk.state = looker.state = ABSENT;
     clerk.tid = looker.tid = 0;
-    unloading_after_fork();
 }
 
 bool watcher_is_being_created(void)

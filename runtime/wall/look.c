@@ -8,8 +8,8 @@
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/descriptor.h"
 #include "runtime/sigsafe/sched/switches.h"
-#include "runtime/sigsafe/sched/unloading.h"
 #include "runtime/sigsafe/sched/wall.h"
+#include "runtime/sigsafe/unwind/unloading.h"
 #include "runtime/wall/dormant.h"
 #include "runtime/wall/sleeper.h"
 

@@ -36,7 +36,7 @@ FRAME void bottom(void)
     ucontext_t context;
     expected_depth = (size_t)backtrace(expected, ROOM);
     getcontext(&context);
-    struct unwind_request request = {&context.uc_mcontext, host.stack, false, depth_limit, nullptr};
+    struct unwind_request request = {&context.uc_mcontext, host.stack, .max_depth = depth_limit};
     found_depth = unwind(&request, found);
 }
 
@@ -166,8 +166,8 @@ static void survives_wild_registers(void **)
         mcontext_t context;
         for (size_t word = 0; word < ARCH_REGISTERS + 3; word++)
             ((uintptr_t *)&context)[word] = wild_word(page, size);
-        size_t depth =
-            unwind(&(struct unwind_request){&context, host.stack, i % 4 == 0, 64, nullptr}, found);
+        size_t depth = unwind(
+            &(struct unwind_request){&context, host.stack, i % 4 == 0, .max_depth = 64}, found);
         assert_in_range(depth, 1, 65);
         cut += found[depth - 1] < MARK_KERNEL;
         frames += depth;

@@ -18,8 +18,9 @@ struct blob {
 
 bool hotspot_find_blob(uintptr_t address, struct blob *blob);
 
-/* The frame that stands for a method in all its tiers, or 0 if this is no method. */
-uintptr_t hotspot_method_frame(uintptr_t method);
+/* The frame that stands for a method in all its tiers, or 0 if this is no method. One from the
+ * stack, unlike one from a blob, may be any stale word. */
+uintptr_t hotspot_method_frame(uintptr_t method, bool is_from_stack);
 
 /* Writes the methods that were inlined at pc, innermost first, and returns how many. pc is a return
  * address, or else is_interrupted. */

@@ -100,7 +100,7 @@ static long read_chain(const struct tables *tables, uint32_t scope, uint32_t exc
         memcpy(&method, as_pointer(slot), sizeof method);
         if (!caller)
             return method == tables->blob->method ? (long)MIN(count, room) : -1;
-        if (count < room && !(frames[count] = hotspot_method_frame(method)))
+        if (count < room && !(frames[count] = hotspot_method_frame(method, false)))
             break;
         scope = caller;
     }

@@ -3,6 +3,7 @@
 #include "runtime/sigsafe/jit/code_record.h"
 #include "runtime/sigsafe/jit/hotspot.h"
 #include "runtime/sigsafe/jit/hotspot_layout.h"
+#include "runtime/sigsafe/jit/peek.h"
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/memory.h"
 
@@ -23,35 +24,46 @@ struct method_name {
     struct piece holder, name;
 };
 
-static uintptr_t follow(uintptr_t object, enum hotspot_field field)
+/* A doubtful address may lead anywhere, even to memory that another thread is about to unmap. */
+static bool fetch(uintptr_t address, void *buffer, size_t size, bool is_doubtful)
 {
+    if (is_doubtful)
+        return peek_bytes(nullptr, address, buffer, size);
+    return memory_probe_bytes(address, size) && memcpy(buffer, as_pointer(address), size);
+}
+
+static uintptr_t follow(uintptr_t object, enum hotspot_field field, bool is_doubtful)
+{
+    uintptr_t value = 0;
     bool is_sound =
-        object && object % sizeof(uint32_t) == 0 &&
-        memory_probe_bytes(object + hotspot.field[field].offset, hotspot.field[field].size);
-    return is_sound ? hotspot_get(object, field) : 0;
+        object && object % sizeof(uint32_t) == 0 && hotspot.field[field].size <= sizeof value &&
+        fetch(object + hotspot.field[field].offset, &value, hotspot.field[field].size, is_doubtful);
+    return is_sound ? value : 0;
 }
 
 /* Returns no bytes unless they could be a name. */
-static struct piece text_of(uintptr_t symbol)
+static struct piece text_of(uintptr_t symbol, bool is_doubtful)
 {
-    size_t size = follow(symbol, SYMBOL_LENGTH);
+    char text[CODE_NAME_MAX / 2 - 1];
+    size_t size = follow(symbol, SYMBOL_LENGTH, is_doubtful);
     uintptr_t body = symbol + hotspot.field[SYMBOL_BODY].offset;
-    size = MIN(size, CODE_NAME_MAX / 2 - 1);
-    if (!size || !memory_probe_bytes(body, size) || memchr(as_pointer(body), '\0', size))
+    size = MIN(size, sizeof text);
+    if (!size || !fetch(body, text, size, is_doubtful) || memchr(text, '\0', size))
         return (struct piece){};
     return (struct piece){as_pointer(body), size};
 }
 
-static bool read_name(uintptr_t method, struct method_name *found)
+static bool read_name(uintptr_t method, struct method_name *found, bool is_doubtful)
 {
-    uintptr_t constant_part = follow(method, METHOD_CONSTANT_PART);
-    uintptr_t pool = follow(constant_part, CONSTANT_PART_POOL);
-    found->holder = text_of(follow(follow(pool, POOL_CLASS), CLASS_NAME));
+    uintptr_t constant_part = follow(method, METHOD_CONSTANT_PART, is_doubtful);
+    uintptr_t pool = follow(constant_part, CONSTANT_PART_POOL, is_doubtful);
+    uintptr_t holder = follow(pool, POOL_CLASS, is_doubtful), name;
+    found->holder = text_of(follow(holder, CLASS_NAME, is_doubtful), is_doubtful);
     uintptr_t slot = pool + hotspot.field[POOL_SIZE].offset +
-                     follow(constant_part, CONSTANT_PART_NAME) * sizeof(uintptr_t);
-    if (!found->holder.size || slot % sizeof slot || !memory_probe_bytes(slot, sizeof slot))
+                     follow(constant_part, CONSTANT_PART_NAME, is_doubtful) * sizeof name;
+    if (!found->holder.size || slot % sizeof slot || !fetch(slot, &name, sizeof name, is_doubtful))
         return false;
-    found->name = text_of(*(const uintptr_t *)as_pointer(slot));
+    found->name = text_of(name, is_doubtful);
     return found->name.size;
 }
 
@@ -65,14 +77,14 @@ static uint64_t round_of_checks(void)
     return atomic_load_explicit(&round_now, memory_order_relaxed);
 }
 
-uintptr_t hotspot_method_frame(uintptr_t method)
+uintptr_t hotspot_method_frame(uintptr_t method, bool is_from_stack)
 {
     _Atomic uint64_t *slot = &checked[hash_to_bits(method, TABLE_BITS)];
     uint64_t entry = atomic_load_explicit(slot, memory_order_relaxed), round = round_of_checks();
     if ((entry & ADDRESS_MASK) == method && (entry & ~FRAME_MASK) == round)
         return entry & FRAME_MASK;
     struct method_name found;
-    if (!read_name(method, &found))
+    if (!read_name(method, &found, is_from_stack && (entry & ADDRESS_MASK) != method))
         return 0;
     uint64_t hash = (uintptr_t)found.holder.data * HASH_FACTOR + (uintptr_t)found.name.data;
     uintptr_t frame = IS_METHOD | hash_to_bits(hash, NAME_BITS) << ADDRESS_BITS | method;
@@ -84,7 +96,7 @@ uintptr_t hotspot_method_frame(uintptr_t method)
 static size_t write_method(char *name, uintptr_t method)
 {
     struct method_name found;
-    if (!read_name(method, &found))
+    if (!read_name(method, &found, false))
         return 0;
     const char *holder = found.holder.data;
     for (size_t i = 0; i < found.holder.size; i++)

@@ -13,6 +13,7 @@
 #include "runtime/sigsafe/sched/wall.h"
 #include "runtime/sigsafe/store/stack_tree.h"
 #include "runtime/sigsafe/store/store.h"
+#include "runtime/sigsafe/unwind/unloading.h"
 #include "runtime/sigsafe/unwind/unwind.h"
 
 enum {
@@ -24,7 +25,6 @@ enum {
     WORTH_A_RING_NS = 1000000, /* of CPU time used */
     WORTH_COVERING_NS = 200000,
     LONG_PAUSE_NS = 100000000,
-
 };
 
 static atomic_uint process_signals;
@@ -36,6 +36,7 @@ struct visit {
     ucontext_t *context;
     uint64_t now;
     bool is_paused;
+    bool holds_unloading;
     struct region *region;
     uintptr_t *user; /* the user frames, with room before them for the kernel's */
     size_t depth;    /* 0 until the stack is walked */
@@ -51,7 +52,8 @@ static void walk_stack(struct visit *visit)
                                      .stack = visit->thread->stacks.ordinary,
                                      .frame_pointers_only =
                                          is_lone || plan.call_graph == CALL_GRAPH_FP,
-                                     .max_depth = is_lone ? 1 : plan.max_stack};
+                                     .max_depth = is_lone ? 1 : plan.max_stack,
+                                     .holds_unloading = &visit->holds_unloading};
     visit->depth = unwind(&request, visit->user);
     if (is_lone) {
         visit->depth = 1;
@@ -204,8 +206,10 @@ void sample_thread_end(struct thread *thread)
                           .user = thread->frames + RING_MAX_KERNEL_FRAMES,
                           .region = thread->sampler.last_region,
                           .depth = thread->sampler.last_depth};
-    if (weight && visit.depth)
+    if (weight && visit.depth && unloading_hold_off()) {
         store(&visit, (size_t)plan.cpu, weight, nullptr, 0);
+        unloading_release();
+    }
 }
 
 static void break_echo(struct visit *visit)
@@ -268,6 +272,8 @@ static void measure(struct visit *visit)
         break_echo(visit);
     if (!visit->is_paused)
         drain_all(visit, true);
+    if (visit->holds_unloading)
+        unloading_release();
     if (cpu)
         sampler->accounted = cpu;
     if (cpu && plan.cpu != PLAN_NO_CPU && !visit->is_paused)

@@ -5,8 +5,8 @@
 #include "runtime/sigsafe/kernel/clock.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/region/book.h"
-#include "runtime/sigsafe/sched/unloading.h"
 #include "runtime/sigsafe/store/store.h"
+#include "runtime/sigsafe/unwind/unloading.h"
 
 enum {
     BRIEF_RUN_NS = 500000, /* turns shorter than this hardly end by force */

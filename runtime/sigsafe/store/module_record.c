@@ -7,9 +7,9 @@
 
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/kernel/sys.h"
-#include "runtime/sigsafe/sched/unloading.h"
 #include "runtime/sigsafe/store/store.h"
 #include "runtime/sigsafe/text.h"
+#include "runtime/sigsafe/unwind/unloading.h"
 
 static const char *program = "", *launch_folder = "";
 

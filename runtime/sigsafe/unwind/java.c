@@ -146,7 +146,7 @@ static bool step_interpreted(struct generated_step *step)
 {
     uintptr_t fp = step->fp, at = fp - METHOD_BELOW;
     uintptr_t frame =
-        at - step->sp < LARGEST_FRAME ? hotspot_method_frame(generated_word(step, at)) : 0;
+        at - step->sp < LARGEST_FRAME ? hotspot_method_frame(generated_word(step, at), true) : 0;
     if (frame && by_record(step, fp, generated_word(step, fp - CALLER_SP_BELOW))) {
         step->frames[0] = frame;
         return true;
@@ -165,7 +165,7 @@ static bool step_interpreted(struct generated_step *step)
 
 static void name_compiled(struct generated_step *step, const struct blob *blob)
 {
-    uintptr_t frame = blob->method ? hotspot_method_frame(blob->method) : 0;
+    uintptr_t frame = blob->method ? hotspot_method_frame(blob->method, false) : 0;
     if (frame)
         step->count += hotspot_inlined(blob, step->pc + !step->context, step->context, step->frames,
                                        step->room - 1);

@@ -3,11 +3,13 @@
 #include "include/format.h"
 #include "runtime/sigsafe/jit/python.h"
 #include "runtime/sigsafe/jit/v8.h"
+#include "runtime/sigsafe/kernel/copy.h"
 #include "runtime/sigsafe/kernel/memory.h"
 #include "runtime/sigsafe/libc.h"
 #include "runtime/sigsafe/unwind/generated.h"
 #include "runtime/sigsafe/unwind/module.h"
 #include "runtime/sigsafe/unwind/rule_cache.h"
+#include "runtime/sigsafe/unwind/unloading.h"
 
 /* The outcome of a step is one of these, or the enum mark that says why the stack is cut. */
 enum { STEPPED = -1, REACHED_ROOT = -2 };
@@ -18,6 +20,7 @@ enum {
     MUSL_FIRST_FRAMES = 24 * WORD, /* the same, for a frame of musl's that never returns */
     LARGEST_FRAME = 1 << 20,       /* that a frame pointer is believed about */
     LONGEST_STUB = 24,
+    SPARE_SIZE = 2 * MEMORY_BLOCK,
 };
 
 constexpr uint64_t ADDRESS_END = UINT64_C(1) << 56;
@@ -27,6 +30,9 @@ struct walk {
     const mcontext_t *context; /* every register, while this frame is an interrupted one */
     bool by_frame_pointer;     /* how this frame was reached */
     bool sp_is_least;          /* the callee's frame may go on above sp */
+    bool is_guessing;          /* since a frame with no table; any address may now be stale */
+    bool *holds_unloading;
+    char *spare; /* for copies of what a guess reads outside the thread's stack */
     struct range readable;
     struct range stack;
     struct unwind_copy *copy;
@@ -40,6 +46,25 @@ static uintptr_t word_at(const struct walk *walk, uintptr_t address)
     uintptr_t word;
     memcpy(&word, as_pointer(address + walk->shift), sizeof word);
     return word;
+}
+
+/* Returns false while a library is being unloaded, as a guessed frame could lie in it. */
+static bool begin_guessing(struct walk *walk)
+{
+    bool *holds = walk->holds_unloading;
+    walk->is_guessing = true;
+    return !holds || *holds || (*holds = unloading_hold_off());
+}
+
+/* A guess may lead to memory that another thread is about to unmap, so only the kernel reads it. */
+static bool copy_blocks(struct walk *walk, struct range blocks)
+{
+    size_t size = blocks.end - blocks.start;
+    bool is_copied =
+        size <= SPARE_SIZE && copy_memory(walk->spare, blocks.start, size) == (long)size;
+    walk->readable = is_copied ? blocks : (struct range){};
+    walk->shift = (uintptr_t)walk->spare - blocks.start;
+    return is_copied;
 }
 
 /* Makes sure of some bytes, by asking the kernel where they lie outside what is known. */
@@ -57,10 +82,13 @@ static bool reach(struct walk *walk, uintptr_t address, size_t size)
     }
     struct range blocks = {align_down(address, MEMORY_BLOCK),
                            align_up(address + size, MEMORY_BLOCK)};
+    if (walk->is_guessing && !range_holds(walk->stack, address, size))
+        return copy_blocks(walk, blocks);
     for (uintptr_t block = blocks.start; block < blocks.end; block += MEMORY_BLOCK)
         if (!range_holds(walk->readable, block, 1) && !memory_probe(block))
             return false;
     walk->readable = blocks;
+    walk->shift = 0;
     return true;
 }
 
@@ -340,9 +368,11 @@ static uintptr_t read_word(void *walk, uintptr_t address)
         python_frames(walk->peek, walk->python, frames + *depth - 1, max_depth - *depth + 1);
     *depth += count - (count > 0);
     walk->python = python_next_call(walk->peek, walk->python, walk->stack, max_depth - *depth);
-    if (!count || module_find(walk->pc) || step_generated(walk, &trampoline, &(size_t){1}, 1))
+    if (!count || module_find(walk->pc))
         return STEPPED;
-    return step_frame_pointer(walk);
+    if (!begin_guessing(walk))
+        return MARK_CUT_BUSY;
+    return step_generated(walk, &trampoline, &(size_t){1}, 1) ? STEPPED : step_frame_pointer(walk);
 }
 
 /* The call goes deeper than a stack may, so its place among the native frames is not known. */
@@ -356,7 +386,12 @@ static int end_in_python(struct walk *walk, uintptr_t *frames, size_t *depth, si
 
 static size_t walk_all(const struct unwind_request *request, struct peek *peek, uintptr_t *frames)
 {
-    struct walk walk = {.stack = request->stack, .copy = request->copy, .peek = peek};
+    alignas(WORD) char spare[SPARE_SIZE];
+    struct walk walk = {.holds_unloading = request->holds_unloading,
+                        .spare = spare,
+                        .stack = request->stack,
+                        .copy = request->copy,
+                        .peek = peek};
     enter_context(&walk, request->context);
     if (walk.copy) {
         walk.readable = walk.copy->held;
@@ -392,7 +427,10 @@ static size_t walk_all(const struct unwind_request *request, struct peek *peek, 
             const struct rule *rule =
                 request->frame_pointers_only ? nullptr : rule_cache_find(walk.pc, &scratch);
             bool may_be_generated = rule ? rule->kind == RULE_NO_TABLE : v8_layout.library;
-            if (!may_be_generated || !step_generated(&walk, frames, &depth, request->max_depth))
+            if ((!rule || may_be_generated) && !begin_guessing(&walk))
+                outcome = MARK_CUT_BUSY;
+            else if (!may_be_generated ||
+                     !step_generated(&walk, frames, &depth, request->max_depth))
                 outcome = rule ? step(&walk, rule) : step_frame_pointer(&walk);
             if (!walk.python.frame)
                 continue;

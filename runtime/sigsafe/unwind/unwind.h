@@ -17,10 +17,14 @@ struct unwind_copy {
 
 struct unwind_request {
     const mcontext_t *context;
-    struct range stack; /* the thread's own, up to its first frame; others are probed by the page */
+    struct range
+        stack; /* the thread's own, up to its first frame; others are checked by the page */
     bool frame_pointers_only;
     size_t max_depth;
     struct unwind_copy *copy; /* or nullptr */
+    /* Is set once the walk holds off unloading, which the caller releases when it has stored the
+     * frames. With nullptr, the caller has seen to that. */
+    bool *holds_unloading;
 };
 
 /* Writes the frames, leaf first, and returns how many. Callers' addresses are moved back into their

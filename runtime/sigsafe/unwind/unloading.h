@@ -1,7 +1,7 @@
-/* A thread's own frames keep their libraries loaded. Those of another thread, or of the past, do
- * not: so nobody looks them up while the host unloads one. */
-#ifndef PMUSHIM_SCHED_UNLOADING_H
-#define PMUSHIM_SCHED_UNLOADING_H
+/* A thread's own frames keep their libraries loaded. Those of another thread, those of the past and
+ * those that are guessed do not: so nobody looks them up while the host unloads one. */
+#ifndef PMUSHIM_UNWIND_UNLOADING_H
+#define PMUSHIM_UNWIND_UNLOADING_H
 
 /* These bracket the host's dlclose. */
 void unloading_begin(void);

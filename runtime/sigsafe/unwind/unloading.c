@@ -1,4 +1,4 @@
-#include "runtime/sigsafe/sched/unloading.h"
+#include "runtime/sigsafe/unwind/unloading.h"
 
 #include "runtime/sigsafe/kernel/sys.h"
 
