@@ -47,7 +47,7 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/compiler.ok
 
 $(BUILD)/obj/%.o: %.S | $(BUILD)/compiler.ok
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) $(CPPFLAGS) -MMD -MP -c $< -o $@
+	$(CC) -I. $(CPPFLAGS) -MMD -MP -c $< -o $@
 
 # An archive, so that each program takes only the parts of config/ that it calls.
 $(BUILD)/libconfig.a: $(CONFIG_OBJECTS)

@@ -6,8 +6,9 @@ OLD := $(DIST)/build
 # musl-gcc sees only musl's headers and libraries; this folder has the rest. musl runs a library
 # that was built for glibc if it has each function, as it has for these.
 MUSL_EXTRAS := $(abspath $(MUSL)/extras)
-# It also leaves out an option that the compiler of a musl system passes.
-MUSL_CC := env REALGCC=$(CC) musl-gcc -Wl,--eh-frame-hdr -isystem $(MUSL_EXTRAS)/include -B$(MUSL_EXTRAS)/lib
+# It also leaves out an option that the compiler of a musl system passes, and GCC's libatomic.
+MUSL_CC := env REALGCC=$(CC) musl-gcc -Wl,--eh-frame-hdr -fno-link-libatomic \
+	-isystem $(MUSL_EXTRAS)/include -B$(MUSL_EXTRAS)/lib
 
 # The programs that cannot be built for each, with the reasons, which the tests give as skips.
 lacking = $(shell sed -n 's/^$(1) \+\([a-z0-9_]*\) .*/\1/p' tests/port/lacking.txt)

@@ -40,18 +40,23 @@ static int change_mask(signal_mask_route *route, int how, const void *set, void 
     return 0;
 }
 
+/* libunwind blocks signals around its locks, by either function, according to its version. */
+static int change_for(const void *caller, int how, const sigset_t *set, sigset_t *old)
+{
+    if (rule_decode_is_active)
+        return 0; /* All is blocked already, and a filter may forbid the call. */
+    return unwinder_holds(caller) ? NEXT(pthread_sigmask)(how, set, old)
+                                  : change_mask(by_libc, how, set, old);
+}
+
 EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 {
-    return change_mask(by_libc, how, set, old);
+    return change_for(__builtin_return_address(0), how, set, old);
 }
 
 EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
 {
-    if (rule_decode_is_active)
-        return 0; /* All is blocked already, and a filter may forbid the call. */
-    if (unwinder_holds(__builtin_return_address(0)))
-        return (int)to_libc(-NEXT(pthread_sigmask)(how, set, old));
-    return (int)to_libc(-change_mask(by_libc, how, set, old));
+    return (int)to_libc(-change_for(__builtin_return_address(0), how, set, old));
 }
 
 long raw_sigprocmask(const struct sys_request *call)

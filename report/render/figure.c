@@ -51,9 +51,9 @@ struct figure figure_short(double number)
     for (; number >= 999.5 && step + 1 < COUNT_OF(prefixes); step++)
         number /= 1000;
     snprintf(figure.text, sizeof figure.text, "%.*f%s",
-             number >= 99.95 || !number ? 0
-             : number >= 9.995 || !step ? 1
-                                        : 2,
+             number >= 99.95 || number == 0 ? 0
+             : number >= 9.995 || !step     ? 1
+                                            : 2,
              number, prefixes[step]);
     return figure;
 }

@@ -62,7 +62,8 @@ void canvas_bar(struct canvas *canvas, enum ink ink, int width, double percent)
     static const char *const blocks[EIGHTHS + 1] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
     char *bar = memory_zeroed((size_t)width + 1, sizeof "█"), *end = bar;
 
-    for (long left = lround(fmin(percent, 100) / 100 * width * EIGHTHS); left > 0; left -= EIGHTHS)
+    for (long left = lround(fmin(percent, 100) / 100 * (width * EIGHTHS)); left > 0;
+         left -= EIGHTHS)
         end = stpcpy(end, !canvas->ascii        ? blocks[left < EIGHTHS ? left : EIGHTHS]
                           : left >= EIGHTHS / 2 ? "#"
                                                 : "");

@@ -70,7 +70,7 @@ static struct figure figure_of(const struct browser *browser, const struct count
     double seconds = (double)browser->model->elapsed / 1e9;
     struct figure figure = {"-"};
 
-    if (!count->counted || (!browser->whole && !seconds))
+    if (!count->counted || (!browser->whole && seconds == 0))
         return figure;
     if (browser->whole)
         return figure_count(counter, count);
