@@ -8,8 +8,8 @@ PRIVATE := $(BUILD)/pmushim-lib
 PRIVATE_NAMES := libunwind-$(MACHINE).so.8
 
 # These serve only parts of it that the shim never calls, and would triple the time that it takes to
-# load. glibc's loader is always there, and under musl nothing may ask for it.
-UNNEEDED := libunwind.so.8 '_U*_setcontext' liblzma.so.5 'lzma_*' ld-linux-x86-64.so.2
+# load. glibc's loader is always there, and under musl nothing may ask for it, nor for __strcat_chk.
+UNNEEDED := libunwind.so.8 '_U*_setcontext' liblzma.so.5 'lzma_*' ld-linux-x86-64.so.2 __strcat_chk
 
 $(SHIM): | $(PRIVATE_NAMES:%=$(PRIVATE)/pmushim-%)
 
@@ -18,7 +18,7 @@ $(BUILD)/private_copy: mk/private_copy.c | $(BUILD)/compiler.ok
 	$(RM) -r $(PRIVATE)
 	$(HOST_CC) $(BASE_FLAGS) $(WARNINGS) -O1 $< -o $@
 
-$(PRIVATE)/pmushim-%: $(BUILD)/private_copy
+$(PRIVATE)/pmushim-%: $(BUILD)/private_copy mk/unwinder.mk
 	@mkdir -p $(@D)
 	cp -L "$$($(CC) $(LDFLAGS) -print-file-name=$*)" $@.new
 	$< $@.new $(UNNEEDED)

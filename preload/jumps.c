@@ -87,7 +87,7 @@ static bool has_mask(const struct jump_buffer *place)
     if (has_mask(place))
         restore(&place->mask);
     ((typeof(&siglongjmp))next_address(next))(buffer, value);
-    unreachable();
+    __builtin_unreachable();
 }
 
 EXPORT void siglongjmp(sigjmp_buf place, int value)

@@ -99,7 +99,7 @@ EXPORT void _exit(int status)
 {
     process_exit();
     NEXT(_exit)(status);
-    unreachable();
+    __builtin_unreachable();
 }
 EXPORT_ALIAS(_Exit, _exit);
 

@@ -10,11 +10,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "include/units.h"
 #include "report/cmd/setting_flags.h"
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
-
-#define SECOND 1000000000ULL
 
 /* The signals that we wait for, and what the commands must get back. */
 static struct {
@@ -28,7 +27,7 @@ uint64_t monotonic_ns(void)
     struct timespec now;
 
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
 static void signals_take(void)
@@ -90,7 +89,7 @@ bool child_start(struct child *child, char **argv)
 
 static uint64_t ns_of(struct timeval time)
 {
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * 1000;
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
 }
 
 static bool reap(struct child *child)
@@ -135,8 +134,9 @@ bool child_wait(struct child *child, uint64_t deadline)
         uint64_t now = monotonic_ns();
         if (now >= deadline)
             return false;
-        uint64_t left = deadline - now < 3600 * SECOND ? deadline - now : 3600 * SECOND;
-        struct timespec timeout = {(time_t)(left / SECOND), (long)(left % SECOND)};
+        uint64_t left =
+            deadline - now < 3600 * NS_PER_SECOND ? deadline - now : 3600 * NS_PER_SECOND;
+        struct timespec timeout = {(time_t)(left / NS_PER_SECOND), (long)(left % NS_PER_SECOND)};
         if (sigtimedwait(&signals.watched, &info, &timeout) > 0)
             pass_on(child, &info);
     }

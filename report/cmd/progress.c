@@ -3,10 +3,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "include/units.h"
 #include "report/cmd/output.h"
 #include "report/util/text.h"
 
-enum { PAUSE_NS = 400000000, NS_PER_SECOND = 1000000000, LINE_WIDTH = 70 };
+enum { PAUSE_NS = 400000000, LINE_WIDTH = 70 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t ended = PTHREAD_COND_INITIALIZER;
@@ -22,8 +23,8 @@ static void *paint(void *unused)
     while (active) {
         struct timespec until;
         clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec += (until.tv_nsec + PAUSE_NS) / NS_PER_SECOND;
-        until.tv_nsec = (until.tv_nsec + PAUSE_NS) % NS_PER_SECOND;
+        until.tv_sec += (until.tv_nsec + PAUSE_NS) / (long)NS_PER_SECOND;
+        until.tv_nsec = (until.tv_nsec + PAUSE_NS) % (long)NS_PER_SECOND;
         if (pthread_cond_timedwait(&ended, &lock, &until) == 0 || !active)
             continue;
         text_put_column(stderr, line, LINE_WIDTH);

@@ -1,6 +1,7 @@
 /* pmushim top: watches a running program through its profiles. */
 #include <time.h>
 
+#include "include/units.h"
 #include "report/cmd/command.h"
 #include "report/cmd/output.h"
 #include "report/cmd/screen.h"
@@ -9,9 +10,7 @@
 #include "report/model/live/live.h"
 #include "report/util/text.h"
 
-constexpr uint64_t MILLISECOND = 1000000;
-constexpr uint64_t SECOND = 1000 * MILLISECOND;
-constexpr uint64_t FIRST_DELAY = 300 * MILLISECOND; /* rates need two readings */
+constexpr uint64_t FIRST_DELAY = 300 * NS_PER_MS; /* rates need two readings */
 
 enum {
     PLAIN_WIDTH = 160,
@@ -33,12 +32,13 @@ static uint64_t read_clock(clockid_t clock)
     struct timespec time;
 
     clock_gettime(clock, &time);
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
 
 static void sleep_for(uint64_t ns)
 {
-    nanosleep(&(struct timespec){(time_t)(ns / SECOND), (long)(ns % SECOND)}, nullptr);
+    nanosleep(&(struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)},
+              nullptr);
 }
 
 static bool has_ended(const struct watch *watch)
@@ -116,7 +116,7 @@ static void run_screen(struct watch *watch)
         bool whole = browser->whole;
         screen_draw(browser);
         if (!screen_take_keys(browser, browser->paused ? -1
-                                       : due > now     ? (int)((due - now) / MILLISECOND + 1)
+                                       : due > now     ? (int)((due - now) / NS_PER_MS + 1)
                                                        : 0))
             break;
         now = read_clock(CLOCK_MONOTONIC);

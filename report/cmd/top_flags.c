@@ -3,13 +3,13 @@
 #include <limits.h>
 
 #include "config/quantity.h"
+#include "include/units.h"
 #include "report/cmd/command.h"
 #include "report/util/text.h"
 
-constexpr uint64_t SECOND = 1000000000;
-
 enum { FLAG_DELAY = INPUT_FLAGS_END, FLAG_RECENT, FLAG_WHOLE, FLAG_CHILDREN, FLAG_STDIO };
-enum { DEFAULT_WINDOW_SECONDS = 10, MOST_REFRESHES_A_SECOND = 100, MOST_SECONDS = 86400 };
+enum { DEFAULT_WINDOW_SECONDS = 10, MOST_REFRESHES_A_SECOND = 100 };
+constexpr int MOST_SECONDS = 86400;
 
 static const struct option flags[] = {
     INPUT_FLAGS,
@@ -48,11 +48,11 @@ static int take_time(uint64_t *time, const char *flag)
     double seconds;
 
     if (span_take_real(&rest, &seconds) && !rest.size)
-        quantity.value = seconds <= MOST_SECONDS ? (uint64_t)(seconds * (double)SECOND) : 0;
+        quantity.value = seconds <= MOST_SECONDS ? (uint64_t)(seconds * (double)NS_PER_SECOND) : 0;
     else if (quantity_parse(TYPE_DURATION, text, &quantity))
         quantity.value = 0;
     *time = quantity.value;
-    if (*time >= SECOND / MOST_REFRESHES_A_SECOND && *time <= MOST_SECONDS * SECOND)
+    if (*time >= NS_PER_SECOND / MOST_REFRESHES_A_SECOND && *time <= MOST_SECONDS * NS_PER_SECOND)
         return STATUS_OK;
     text_warn("%s: \"%s\" is not a time from 10ms to 24h; write one such as 2, 0.5 or 1min", flag,
               optarg);
@@ -123,7 +123,7 @@ int top_parse(struct top_request *request, int argc, char **argv)
     int flag, index = -1, status = STATUS_OK;
 
     *request = (struct top_request){
-        .delay = SECOND, .window = DEFAULT_WINDOW_SECONDS * SECOND, .screens = 1};
+        .delay = NS_PER_SECOND, .window = DEFAULT_WINDOW_SECONDS * NS_PER_SECOND, .screens = 1};
     /* As in perf, -d is the delay here, and --dsos has no letter. */
     for (; status == STATUS_OK &&
            (flag = getopt_long(argc, argv, INPUT_LETTERS "p:n:h", flags, &index)) != -1;

@@ -4,11 +4,12 @@
 #include <time.h>
 
 #include "config/quantity.h"
+#include "include/units.h"
 #include "report/cmd/command.h"
 #include "report/util/memory.h"
 #include "report/util/text.h"
 
-enum { NS_PER_SECOND = 1000000000, EARLIEST = 1000000000 };
+enum { EARLIEST = 1000000000 };
 
 static time_t parse_date(const char *text, time_t now)
 {

@@ -3,8 +3,9 @@
 /* The transports are here for their own threads, and for stacks that are cut short. */
 static const char *const modules[] = {
     [ACTIVITY_WORK] = "",
-    [ACTIVITY_MPI] = "libmpi.*,libmpi_*,libmpich*,libmpifort*,libmpicxx*,libopen-pal*,libopen-rte*,"
-                     "libpmix*,mca_*,libucp.*,libucs.*,libuct.*,libfabric.*,libpsm2.*",
+    [ACTIVITY_MPI] =
+        ("libmpi.*,libmpi_*,libmpich*,libmpifort*,libmpicxx*,libopen-pal*,"
+         "libopen-rte*,libpmix*,mca_*,libucp.*,libucs.*,libuct.*,libfabric.*,libpsm2.*"),
     [ACTIVITY_OPENMP] = "libgomp*,libomp.*,libiomp5.*",
     [ACTIVITY_CALLERS] = "libc.so*,libpthread*,ld-*,[kernel],[vdso]",
 };

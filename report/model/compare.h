@@ -8,7 +8,7 @@
 enum side { BEFORE, AFTER, SIDES };
 
 /* A difference counts as real beyond this many standard deviations. */
-enum { NOISE_DEVIATIONS = 3 };
+constexpr int NOISE_DEVIATIONS = 3;
 
 struct change {
     uint64_t value[SIDES];

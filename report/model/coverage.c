@@ -3,7 +3,9 @@
 
 #include "report/model/store.h"
 
-enum { NS_PER_SECOND = 1000000000, NOISE_PERIODS = 3 };
+#include "include/units.h"
+
+constexpr int NOISE_PERIODS = 3;
 
 /* A difference below this share of the CPU time is within what clocks disagree by. */
 static const double noise_share = 0.01;

@@ -2,10 +2,11 @@
 
 #include <string.h>
 
+#include "include/units.h"
 #include "report/model/store.h"
 #include "report/symbols/code_name.h"
 
-enum { NS_PER_US = 1000, MOST_ANCESTORS = 256, WORTH_ADVICE_PERCENT = 1 };
+enum { MOST_ANCESTORS = 256, WORTH_ADVICE_PERCENT = 1 };
 
 /* An address that has had several names gets a location for each, at some multiple of this. */
 constexpr uint64_t NEXT_USE = UINT64_C(1) << 48 | 1;

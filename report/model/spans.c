@@ -2,9 +2,8 @@
 
 #include <string.h>
 
+#include "include/units.h"
 #include "report/model/timeline.h"
-
-enum { NS_PER_US = 1000 };
 
 const char *const span_words[STATE_CLASSES] = {"running", "preempted", "blocked"};
 

@@ -3,9 +3,11 @@
 
 #include "report/reader/profile.h"
 
+#include "include/units.h"
+
 #define EACH_BYTE 0x0101010101010101U
 
-enum { NS_PER_US = 1000, LEB_MORE = 0x80, LEB_BITS = 7 };
+enum { LEB_MORE = 0x80, LEB_BITS = 7 };
 
 /* What is left of a record. After a read past its end, failed is set and reads give zeroes. */
 struct bytes {

@@ -7,11 +7,10 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "include/units.h"
 #include "report/util/file.h"
 #include "report/util/mapping.h"
 #include "report/util/memory.h"
-
-enum { NS_PER_SECOND = 1000000000 };
 
 [[gnu::constructor]] static void start_libelf(void)
 {

@@ -7,14 +7,12 @@
 #include <stdint.h>
 #include <sys/param.h>
 
+#include "include/units.h"
+
 /* The other models may allocate on first use. This space comes out of every thread's stack. */
 #define THREAD_LOCAL thread_local __attribute__((tls_model("initial-exec")))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-
-constexpr uint64_t NS_PER_US = 1000;
-constexpr uint64_t NS_PER_MS = 1000000;
-constexpr uint64_t NS_PER_SECOND = 1000000000;
 
 /* 2^64 over the golden ratio: the top bits of a product depend on every bit of the other factor. */
 constexpr uint64_t HASH_FACTOR = 0x9e3779b97f4a7c15;

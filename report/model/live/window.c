@@ -3,7 +3,7 @@
 
 #include "report/model/live/state.h"
 
-enum { NS_PER_SECOND = 1000000000 };
+#include "include/units.h"
 
 /* A thread to show, and the totals to count from. */
 struct member {

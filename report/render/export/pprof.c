@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "config/labels.h"
+#include "include/units.h"
 #include "report/render/export/pprof.pb-c.h"
 #include "report/render/render.h"
 #include "report/render/sink.h"
@@ -12,7 +13,7 @@
     put_part(writer, &(Pprof__Profile){PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor),       \
                                        .n_##field = 1, .field = &(typeof(item)){item}})
 
-enum { LABELS_MAX = 16 + LABELS_MOST, NS_PER_SECOND = 1000000000 };
+enum { LABELS_MAX = 16 + LABELS_MOST };
 
 struct writer {
     const struct model *model;

@@ -3,10 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "include/units.h"
 #include "report/model/moments.h"
 #include "report/util/text.h"
-
-enum { NS_PER_US = 1000, US_PER_SECOND = 1000000 };
 
 /* What repeats is formatted once. */
 struct printer {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "include/units.h"
 #include "report/model/timeline.h"
 #include "report/model/wall.h"
 #include "report/render/sched/sched.h"
@@ -10,8 +11,6 @@ enum {
     LABEL_WIDTH = 24,
     USUAL_CELLS = 72,
     LEAST_CELLS = 20,
-    NS_PER_US = 1000,
-    US_PER_SECOND = 1000000
 };
 
 struct lanes {

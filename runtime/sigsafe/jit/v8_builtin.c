@@ -4,18 +4,9 @@
 #include <string.h>
 
 #include "runtime/sigsafe/jit/v8.h"
-#include "runtime/sigsafe/unwind/module.h"
+#include "runtime/sigsafe/unwind/frame_table.h"
 
 enum { V8_PAGE = 256 << 10, CODE_ALIGN = 32, COMPARED = 256, HASHED_WORDS = 4, TABLE_BITS = 8 };
-
-struct frame_table {
-    uint8_t encodings[4];
-    int32_t frames;
-    uint32_t count;
-    struct {
-        int32_t start, rule;
-    } rows[];
-};
 
 static _Atomic uintptr_t builtins_start, builtins_end;
 
@@ -24,17 +15,14 @@ static _Atomic uint64_t pages[1 << TABLE_BITS];
 
 static struct range longest_gap(const struct module *module)
 {
-    static const uint8_t usual[] = {1, 0x1b, 0x03, 0x3b};
-    const struct frame_table *table = module ? as_pointer(module->frame_table) : nullptr;
-    size_t best = 0;
-    if (!table || memcmp(table->encodings, usual, sizeof usual) != 0 || table->count < 2)
+    const struct frame_table *table = module ? frame_table_of(module) : nullptr;
+    if (!table || table->count < 2)
         return (struct range){};
-    for (size_t i = 1; i + 1 < table->count; i++)
-        if (table->rows[i + 1].start - table->rows[i].start >
-            table->rows[best + 1].start - table->rows[best].start)
-            best = i;
-    struct range gap = {module->frame_table + (uintptr_t)(intptr_t)table->rows[best].start,
-                        module->frame_table + (uintptr_t)(intptr_t)table->rows[best + 1].start};
+    const struct frame_entry *best = table->entries;
+    for (const struct frame_entry *at = best + 1; at + 1 < table->entries + table->count; at++)
+        if (at[1].start - at->start > best[1].start - best->start)
+            best = at;
+    struct range gap = {frame_table_start(module, best), frame_table_start(module, best + 1)};
     gap.end = MIN(gap.end, module_segment_at(module, gap.start, 1, PF_R | PF_X).end);
     return gap;
 }

@@ -21,7 +21,7 @@ struct sys_request {
 #define SYS_REQUEST_PADDED(number, a, b, c, d, e, f, ...)                                          \
     (&(const struct sys_request){                                                                  \
         number, {SYS_WORD(a), SYS_WORD(b), SYS_WORD(c), SYS_WORD(d), SYS_WORD(e), SYS_WORD(f)}})
-#define SYS_WORD(value) (long)_Generic(value, nullptr_t: 0, default: (value))
+#define SYS_WORD(value) (long)_Generic(value, typeof(nullptr): 0, default: (value))
 
 long sys_invoke(const struct sys_request *request);
 

@@ -5,21 +5,10 @@
 
 #include <errno.h>
 
+#include "runtime/sigsafe/unwind/frame_table.h"
 #include "runtime/sigsafe/unwind/signing.h"
 
 enum { TAG_SHIFT = 56, FIRST_TAG = 0x80, FIRST_LOAD = BASE_UNKNOWN + 1, MAX_LOADS = 16 };
-
-/* .eh_frame_hdr, in the one encoding that linkers write. */
-struct frame_table {
-    uint8_t version, frames_encoding, count_encoding, entry_encoding;
-    int32_t frames;
-    uint32_t count;
-    struct frame_entry {
-        int32_t start, description; /* from the table's address */
-    } entries[];
-};
-
-enum { ENCODING_UDATA4 = 0x03, ENCODING_SDATA4 = 0x0b, ENCODING_DATAREL = 0x30 };
 
 struct trial {
     const struct module *module;
@@ -129,33 +118,10 @@ static int no_dynamic_list(unw_addr_space_t, unw_word_t *list, void *)
     return -UNW_ENOINFO;
 }
 
-/* The last entry that starts at or before the address, or nullptr. */
-static const struct frame_entry *find_entry(const struct module *module, uintptr_t address)
-{
-    const struct frame_table *table = as_pointer(module->frame_table);
-    struct range segment = module_segment_at(module, module->frame_table, sizeof *table, PF_R);
-    if (!table || !segment.end || table->version != 1 || table->count_encoding != ENCODING_UDATA4 ||
-        (table->frames_encoding & 0x07) != ENCODING_UDATA4 ||
-        table->entry_encoding != (ENCODING_DATAREL | ENCODING_SDATA4) ||
-        !range_holds(segment, module->frame_table,
-                     sizeof *table + table->count * sizeof *table->entries))
-        return nullptr;
-    int64_t wanted = (int64_t)(address - module->frame_table);
-    size_t low = 0;
-    for (size_t high = table->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (table->entries[middle].start <= wanted)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &table->entries[low - 1] : nullptr;
-}
-
 uintptr_t rule_decode_function(const struct module *module, uintptr_t address)
 {
-    const struct frame_entry *entry = find_entry(module, address);
-    return entry ? module->frame_table + (uintptr_t)(intptr_t)entry->start : 0;
+    const struct frame_entry *entry = frame_table_find(module, address);
+    return entry ? frame_table_start(module, entry) : 0;
 }
 
 /* Where a value of the caller's came from; caller_sp is 0 when that is the value asked about. */
@@ -257,8 +223,8 @@ static bool is_signal_return(const struct module *module, uintptr_t address)
  */
 static bool is_planted_return(const struct module *module, uintptr_t address)
 {
-    const struct frame_entry *next = find_entry(module, address);
-    return next && module->frame_table + (uintptr_t)(intptr_t)next->start == address;
+    const struct frame_entry *next = frame_table_find(module, address);
+    return next && frame_table_start(module, next) == address;
 }
 
 bool rule_decode(const struct module *module, uintptr_t address, struct rule *rule)
@@ -273,7 +239,7 @@ bool rule_decode(const struct module *module, uintptr_t address, struct rule *ru
     if (!space)
         return false;
     struct trial trial = {
-        .module = module, .address = address, .entry = find_entry(module, address)};
+        .module = module, .address = address, .entry = frame_table_find(module, address)};
     if (trial.entry) {
         int saved_errno = errno; /* libunwind may map memory */
         rule_decode_is_active = true;
