@@ -34,6 +34,13 @@ struct pmushim_table_ {
 #define PMUSHIM_INLINE_ static
 #endif
 
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wunique-object-duplication" /* each library may ask for itself  \
+                                                                */
+#endif
+
 #if defined(__linux__) && defined(__ATOMIC_ACQUIRE) && !defined(__ANDROID__) &&                    \
     !defined(PMUSHIM_DISABLE)
 
@@ -77,6 +84,10 @@ PMUSHIM_INLINE_ const struct pmushim_table_ *pmushim_find_(void)
     return &absent;
 }
 
+#endif
+
+#ifdef __clang__
+#pragma clang diagnostic pop
 #endif
 
 /* Whether the shim measures this process; to save building a name that nobody will read. */

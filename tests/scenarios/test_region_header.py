@@ -7,7 +7,7 @@ from harness import need
 STRICT = ["-O2", "-Wall", "-Wextra", "-pedantic", "-Wconversion", "-Wshadow", "-Wundef",
           "-Wcast-qual", "-Werror"]
 STRICT_CXX = ["-xc++", "-Weffc++", "-Wold-style-cast", "-Wzero-as-null-pointer-constant"]
-EVERYTHING = ["-Weverything"]
+EVERYTHING = ["-Weverything", "-Wno-unsafe-buffer-usage-in-libc-call"]  # that is of marks.c's puts
 MARKED = {"scope": 1, "scope/pair": 1}
 
 

@@ -48,7 +48,7 @@ def any_node(request, fetch):
 
 def node():
     """V8 gives an inlined function no name of its own."""
-    return [harness.need("node"), "--no-turbo-inlining"]
+    return [harness.need("node"), "--no-turbo-inlining", "--no-maglev-inlining"]
 
 
 def record(box, *command, status=0, **options):
@@ -87,9 +87,9 @@ def test_node(box):
     assert_whole(report)
 
 
-@pytest.mark.parametrize("tier", ["--opt", "--no-opt"])
+@pytest.mark.parametrize("tier", ["--opt", "--no-opt", "--no-opt --no-maglev"])
 def test_short_javascript_functions_keep_their_callers(one_box, tier):
-    _, report = record(one_box, *node(), tier, one_box.copy(SOURCES / "tiny_calls.js"))
+    _, report = record(one_box, *node(), *tier.split(), one_box.copy(SOURCES / "tiny_calls.js"))
     whole = seconds_in(report, "JS:four [^;]+;JS:three [^;]+;JS:two [^;]+;JS:one ")
     assert whole > 0.8 * seconds_in(report, "JS:one ") > 0
 
@@ -119,7 +119,7 @@ def test_nodes_own_jitdump(one_box):
 
 
 @pytest.mark.parametrize("flags, settings", [
-    (["--jitless", "--no-expose-wasm"], {}), (["--no-opt", "--no-sparkplug"], {}),
+    (["--jitless"], {}), (["--no-opt", "--no-maglev", "--no-sparkplug"], {}),
     ([], {"CALL_GRAPH": "fp"})], ids=["jitless", "interpreted", "fp"])
 def test_node_needs_only_the_preload(one_box, flags, settings):
     one_box.check(*node(), *flags, one_box.copy(SOURCES / "chain.js"), 0.6, preload=True,

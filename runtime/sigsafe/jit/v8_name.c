@@ -45,6 +45,12 @@ static int32_t number_of(uintptr_t word)
 }
 
 /* While the collector moves an object, the old one's first word leads to the new. */
+static uintptr_t moved(struct peek *peek, uintptr_t object)
+{
+    uintptr_t first = field(peek, object, 0);
+    return first && !(first & TAG) ? first + TAG : object;
+}
+
 static int type_of(struct peek *peek, uintptr_t object)
 {
     uintptr_t map = field(peek, object, 0);
@@ -67,6 +73,7 @@ static struct letters letters_of(struct peek *peek, uintptr_t string)
 {
     size_t count = length_of(peek, string), skipped = 0;
     for (size_t i = 0; i < DEEPEST_STRING && count && length_of(peek, string) >= count; i++) {
+        string = moved(peek, string); /* the new one may have another shape */
         int type = type_of(peek, string);
         size_t width = type & ONE_BYTE ? 1 : 2;
         uintptr_t second = field(peek, string, STRING_SECOND);
@@ -85,7 +92,7 @@ static void add_string(struct peek *peek, uintptr_t string, struct text *text)
 {
     uintptr_t pending[DEEPEST_STRING] = {string};
     for (size_t count = 1, left = (size_t)4 * DEEPEST_STRING; count && left; left--) {
-        string = pending[--count];
+        string = moved(peek, pending[--count]);
         if (is_string(peek, string) && (type_of(peek, string) & SHAPE) == JOINED &&
             count + 2 <= DEEPEST_STRING) {
             pending[count++] = field(peek, string, STRING_SECOND);
