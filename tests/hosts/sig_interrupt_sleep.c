@@ -22,33 +22,23 @@ static void *bystander(void *arg)
     return arg;
 }
 
-static int is_asleep(int stat_file)
-{
-    char text[512] = "";
-    CHECK(pread(stat_file, text, sizeof text - 1, 0) > 0);
-    return strrchr(text, ')')[2] == 'S';
-}
-
-/* A profiler may wait for a lock of its own on the way to the read. */
-static int is_in_read(int stat_file, int place_file)
+/* That it sleeps is not enough: a profiler may wait for a lock of its own on the way to the read.
+ */
+static bool is_in_read(int place_file)
 {
     char place[128] = "";
-    if (!is_asleep(stat_file))
-        return 0;
-    return (pread(place_file, place, sizeof place - 1, 0) < 0 || !strstr(place, "futex")) &&
-           is_asleep(stat_file);
+    CHECK(pread(place_file, place, sizeof place - 1, 0) > 0);
+    return strstr(place, "pipe");
 }
 
 /* One signal for each round, once the parent has announced it and gone to sleep. */
 static void wake_parent(pid_t parent, const volatile int *round)
 {
     char path[64];
-    snprintf(path, sizeof path, "/proc/%d/stat", parent);
-    int stat_file = open(path, O_RDONLY);
     snprintf(path, sizeof path, "/proc/%d/wchan", parent);
     int place_file = open(path, O_RDONLY);
     for (int sent = 0; sent < ROUNDS; sent++) {
-        while (*round == sent || !is_in_read(stat_file, place_file))
+        while (*round == sent || !is_in_read(place_file))
             usleep(20);
         CHECK(kill(parent, SIGALRM) == 0);
     }
@@ -61,6 +51,8 @@ int main(void)
     char byte;
     volatile int *round =
         mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (access("/proc/self/wchan", R_OK) != 0)
+        skip("this kernel does not say where a thread sleeps");
     main_thread = pthread_self();
     pid_t parent = getpid();
     CHECK(round != MAP_FAILED && pipe(ends) == 0);
