@@ -1,8 +1,8 @@
 # Copies libunwind under a name of the shim's own. Loaded under its usual name, it would stand in
 # for any other version that the host brings later.
 
-HOST_CC ?= $(CC)
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+HOST_CC ?= $(if $(filter $(MACHINE),$(shell uname -m)),$(CC),cc)
 
 PRIVATE := $(BUILD)/pmushim-lib
 PRIVATE_NAMES := libunwind-$(MACHINE).so.8

@@ -100,7 +100,7 @@ static void find_modules(void)
     struct dl_phdr_info program = {};
     dl_iterate_phdr(take_first, &program);
     module_init(&program, getauxval(AT_SYSINFO_EHDR), symbol_next("_dl_find_object"));
-    module_record_init(host.executable, host.folder);
+    module_record_init(host.executable, getauxval(AT_BASE), host.folder);
     const struct module *main_module = module_find((uintptr_t)program.dlpi_phdr);
     host.is_bare_go = module_is_go(main_module) && !needs_a_library(main_module);
     const struct module *shim = module_find((uintptr_t)find_modules);

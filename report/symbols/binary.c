@@ -89,6 +89,9 @@ static const char *open_file(struct binary *binary, const struct binary_id *id, 
     const char *roots[] = {symfs, ""};
     const char *problem = "it is missing or unreadable here; give its root with --symfs";
 
+    if (!id->build_id_size && !id->file_size)
+        return "it has no build ID, and was replaced or out of reach while it ran; link it with "
+               "-Wl,--build-id";
     for (size_t i = symfs ? 0 : 1; i < COUNT_OF(roots); i++) {
         char *path = memory_printf("%s%s%s", roots[i], *roots[i] ? "/" : "", id->path);
         bool opened = binary_open_path(binary, path);

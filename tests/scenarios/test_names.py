@@ -150,8 +150,7 @@ def test_a_build_that_replaces_the_running_one_lends_it_no_names(one_box, is_see
         assert all(name.startswith("app+0x") for name in own_functions(box, *part))
     assert "has changed since the run" in box.text()
     os.rename(box.dir / "old", box.dir / "app")
-    if is_seen_first:
-        assert box.report().weight("second") > 70e3
+    assert box.report().weight("second") > 70e3
 
 
 def test_debug_file_of_another_build_is_not_used(one_box):

@@ -1,6 +1,7 @@
 """The numbers agree with the kernel's, and with what a program is known to do."""
 
 import random
+import subprocess
 
 import pytest
 from pytest import approx
@@ -102,6 +103,15 @@ def test_threads_shorter_than_a_period_are_sampled_without_bias(box):
 def test_short_threads_that_are_left_waiting_at_exit_have_their_time(box):
     box.check(box.program("many_threads"), "left", 600, 0.002, preload=True)
     assert box.report().weight("brief_work") == approx(1.2e6, rel=0.2)
+
+
+def test_threads_that_end_during_a_dlclose_have_their_time(box):
+    subprocess.run(["gcc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", "-I.", "-o",
+                    box.dir / "late.so", "tests/scenarios/sources/late_workers.c"],
+                   cwd=harness.ROOT, check=True)
+    box.check("python3", "-c", "import _ctypes as c; c.dlclose(c.dlopen('./late.so'))",
+              preload=True)
+    assert box.report().weight("burn_cpu") == approx(0.75e6, rel=0.25)
 
 
 def test_killed_process_keeps_its_samples(box):

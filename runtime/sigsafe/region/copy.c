@@ -67,12 +67,10 @@ static void take_gains(const struct book *book, struct entry *entry,
     volatile uint64_t *copied = entry->words + book->meter.count;
     uint64_t calls = entry->calls;
     for (size_t i = 0; i < book->meter.count; i++) {
+        uint64_t nowhere = 0, *stored = record ? stored_word(record, i) : &nowhere;
         uint64_t total = total_of(book, entry, i);
-        if (record) {
-            uint64_t *stored = stored_word(record, i);
-            total = MAX(total, minus_or_zero(copied[i], *stored));
-            *stored += total - copied[i];
-        }
+        total = MAX(total, minus_or_zero(copied[i], *stored));
+        *stored += total - copied[i];
         copied[i] = total;
     }
     if (record)

@@ -36,7 +36,7 @@ struct visit {
     ucontext_t *context;
     uint64_t now;
     bool is_paused;
-    bool holds_unloading;
+    bool holds_unloading, is_unheld;
     struct region *region;
     uintptr_t *user; /* the user frames, with room before them for the kernel's */
     size_t depth;    /* 0 until the stack is walked */
@@ -61,6 +61,16 @@ static void walk_stack(struct visit *visit)
     }
 }
 
+/* The host's dlclose may be waiting. Frames that were guessed must then be walked again. */
+static void let_go(struct visit *visit)
+{
+    if (!visit->holds_unloading)
+        return;
+    unloading_release();
+    visit->holds_unloading = false;
+    visit->depth = 0;
+}
+
 /* Stores the user frames, under these further ones. */
 static void store(struct visit *visit, size_t event, uint64_t weight, const uintptr_t *inner,
                   size_t inner_depth)
@@ -71,7 +81,7 @@ static void store(struct visit *visit, size_t event, uint64_t weight, const uint
         frames[i] = inner[i];
     size_t depth = inner_depth + visit->depth;
     depth += region_mark(visit->region, &thread->stream, frames + depth);
-    struct sample sample = {(unsigned)event, visit->now, weight, frames, depth};
+    struct sample sample = {(unsigned)event, visit->now, weight, frames, depth, visit->is_unheld};
     if (!thread->is_stored || !stack_tree_add_sample(&thread->stream, &sample))
         store_count_drop(store_refusal(), 1);
     if (plan.has_wall && visit->context)
@@ -178,6 +188,7 @@ static void drain_all(struct visit *visit, bool ours)
     for (size_t event = 0; event < plan.sampled_count; event++)
         if (!ring_is_empty(&visit->thread->sampler.rings[event]))
             drain(visit, event, ours);
+    let_go(visit);
 }
 
 /* The timer counts the periods that passed between ticks. It was due at once, if it is fresh. */
@@ -193,6 +204,7 @@ static void take_timer_sample(struct visit *visit)
     sampler->met_tick |= !sampler->total;
     walk_stack(visit);
     store(visit, (size_t)plan.cpu, weight, nullptr, 0);
+    let_go(visit);
     if (sampler->wants_ring && sampler->total >= WORTH_A_RING_NS)
         sampler_move_to_ring(visit->thread);
 }
@@ -206,10 +218,12 @@ void sample_thread_end(struct thread *thread)
                           .user = thread->frames + RING_MAX_KERNEL_FRAMES,
                           .region = thread->sampler.last_region,
                           .depth = thread->sampler.last_depth};
-    if (weight && visit.depth && unloading_hold_off()) {
-        store(&visit, (size_t)plan.cpu, weight, nullptr, 0);
-        unloading_release();
-    }
+    if (!weight || !visit.depth)
+        return;
+    visit.holds_unloading = unloading_hold_off();
+    visit.is_unheld = !visit.holds_unloading;
+    store(&visit, (size_t)plan.cpu, weight, nullptr, 0);
+    let_go(&visit);
 }
 
 static void break_echo(struct visit *visit)
@@ -272,8 +286,6 @@ static void measure(struct visit *visit)
         break_echo(visit);
     if (!visit->is_paused)
         drain_all(visit, true);
-    if (visit->holds_unloading)
-        unloading_release();
     if (cpu)
         sampler->accounted = cpu;
     if (cpu && plan.cpu != PLAN_NO_CPU && !visit->is_paused)

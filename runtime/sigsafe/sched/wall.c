@@ -137,7 +137,7 @@ static void pay(struct thread *thread, enum wall_state state, enum stack stack, 
     size_t skipped = state == WALL_ON_CPU;
     frames[0] = state == WALL_WAITING ? MARK_WAITING : call;
     add(thread, &(struct sample){plan.wall, store_now(), (uint64_t)weight, frames + skipped,
-                                 depth - skipped});
+                                 depth - skipped, false});
     frames[0] = call;
 }
 

@@ -12,9 +12,11 @@
 #include "runtime/sigsafe/unwind/unloading.h"
 
 static const char *program = "", *launch_folder = "";
+static bool is_exe;
 
-void module_record_init(const char *executable, const char *first_folder)
+void module_record_init(const char *executable, bool is_from_proc, const char *first_folder)
 {
+    is_exe = is_from_proc;
     program = executable;
     launch_folder = first_folder;
 }
@@ -66,6 +68,11 @@ static bool is_deleted(const char *mapped_path)
     return last_word && strcmp(last_word, " (deleted)") == 0;
 }
 
+static bool look_at(const char *path, struct stat *status)
+{
+    return sys_call(SYS_newfstatat, AT_FDCWD, path, status, 0) == 0;
+}
+
 /* A file with no build ID is known by its size and time. They are taken once, and from the file
  * that is mapped, as its usual path may by now lead to a newer build. Zeros match no file. */
 [[gnu::noinline]] static void stamp(struct module *module)
@@ -74,10 +81,12 @@ static bool is_deleted(const char *mapped_path)
         return;
     char path[PATH_MAX];
     struct stat status = {};
-    bool is_found = read_mapped_path(module, path, sizeof path) &&
-                    (is_deleted(path) || sys_call(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0);
+    bool is_found = module->flags & MODULE_MAIN && is_exe
+                        ? look_at("/proc/self/exe", &status)
+                        : read_mapped_path(module, path, sizeof path) &&
+                              (is_deleted(path) || look_at(path, &status));
     if (!is_found)
-        sys_call(SYS_newfstatat, AT_FDCWD, path_of(module, path, sizeof path), &status, 0);
+        look_at(path_of(module, path, sizeof path), &status);
     module->file_size = (uint64_t)status.st_size;
     module->file_mtime =
         (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;

@@ -5,8 +5,9 @@
 #include "runtime/sigsafe/store/stream.h"
 #include "runtime/sigsafe/unwind/module.h"
 
-/* Gives the program's path, and the folder that it started in. Both strings must last. */
-void module_record_init(const char *executable, const char *first_folder);
+/* Gives the program's path, whether /proc/self/exe is that program, and the folder that it started
+ * in. Both strings must last. */
+void module_record_init(const char *executable, bool is_from_proc, const char *first_folder);
 
 /* Looks at the files of all loaded modules now, as they may soon be out of reach. It needs
  * more stack than a host may have, so it is shaped for call_on_our_stack. */

@@ -100,6 +100,10 @@ bool stack_tree_add_sample(struct stream *stream, const struct sample *sample)
     size_t fresh = 0;
     while (fresh < sample->depth && (node = recall(path)) == 0)
         path = path_shorten(path, frames[fresh++]);
+    if (fresh && sample->is_unheld)
+        return stack_tree_add_sample(stream,
+                                     &(struct sample){sample->event, sample->time, sample->weight,
+                                                      &(uintptr_t){MARK_CUT_BUSY}, .depth = 1});
     if (!record_modules(stream, frames, fresh))
         return false;
     uint8_t *tag = stream_reserve(stream, 1 + 4 * LONGEST_NUMBER + fresh * LONGEST_FRAME);

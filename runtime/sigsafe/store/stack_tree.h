@@ -12,6 +12,7 @@ struct sample {
     uint64_t time, weight;
     const uintptr_t *frames; /* leaf first */
     size_t depth;
+    bool is_unheld; /* its libraries may be going, so it is cut unless the tree has its stack */
 };
 
 /* Returns false when the store is full; the caller counts the drop. */

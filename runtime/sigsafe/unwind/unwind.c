@@ -20,10 +20,16 @@ enum {
     MUSL_FIRST_FRAMES = 24 * WORD, /* the same, for a frame of musl's that never returns */
     LARGEST_FRAME = 1 << 20,       /* that a frame pointer is believed about */
     LONGEST_STUB = 24,
-    SPARE_SIZE = 2 * MEMORY_BLOCK,
+    CONTEXT_SIZE = (ARCH_REGISTERS + 3) * WORD, /* the part of a context that a walk reads */
 };
 
 constexpr uint64_t ADDRESS_END = UINT64_C(1) << 56;
+
+/* Copies of what a guess reads outside the thread's stack. */
+struct spare {
+    uintptr_t context[CONTEXT_SIZE / WORD];
+    char blocks[2 * MEMORY_BLOCK];
+};
 
 struct walk {
     uintptr_t pc, sp, fp, aux;
@@ -32,7 +38,7 @@ struct walk {
     bool sp_is_least;          /* the callee's frame may go on above sp */
     bool is_guessing;          /* since a frame with no table; any address may now be stale */
     bool *holds_unloading;
-    char *spare; /* for copies of what a guess reads outside the thread's stack */
+    struct spare *spare;
     struct range readable;
     struct range stack;
     struct unwind_copy *copy;
@@ -60,10 +66,10 @@ static bool begin_guessing(struct walk *walk)
 static bool copy_blocks(struct walk *walk, struct range blocks)
 {
     size_t size = blocks.end - blocks.start;
-    bool is_copied =
-        size <= SPARE_SIZE && copy_memory(walk->spare, blocks.start, size) == (long)size;
+    bool is_copied = size <= sizeof walk->spare->blocks &&
+                     copy_memory(walk->spare->blocks, blocks.start, size) == (long)size;
     walk->readable = is_copied ? blocks : (struct range){};
-    walk->shift = (uintptr_t)walk->spare - blocks.start;
+    walk->shift = (uintptr_t)walk->spare->blocks - blocks.start;
     return is_copied;
 }
 
@@ -82,7 +88,7 @@ static bool reach(struct walk *walk, uintptr_t address, size_t size)
     }
     struct range blocks = {align_down(address, MEMORY_BLOCK),
                            align_up(address + size, MEMORY_BLOCK)};
-    if (walk->is_guessing && !range_holds(walk->stack, address, size))
+    if (walk->is_guessing && !range_holds(walk->stack, address, size) && !libc_is_single_threaded())
         return copy_blocks(walk, blocks);
     for (uintptr_t block = blocks.start; block < blocks.end; block += MEMORY_BLOCK)
         if (!range_holds(walk->readable, block, 1) && !memory_probe(block))
@@ -140,8 +146,12 @@ static inline int load_saved(struct walk *walk, const struct rule *rule, uintptr
 static int step_plain(struct walk *walk, const struct rule *rule)
 {
     uintptr_t sp = caller_sp_of(walk, rule);
-    return reach(walk, sp - size_of_saved(rule), size_of_saved(rule)) ? load_saved(walk, rule, sp)
-                                                                      : MARK_CUT_BAD_READ;
+    /* On aarch64 the saved registers lie at the far end of what may be a large frame. */
+    int32_t highest = MAX(rule->pc.offset, MAX(rule->fp.load ? rule->fp.offset : rule->lowest,
+                                               rule->aux.load ? rule->aux.offset : rule->lowest));
+    return reach(walk, sp - size_of_saved(rule), (size_t)(highest - rule->lowest) + WORD)
+               ? load_saved(walk, rule, sp)
+               : MARK_CUT_BAD_READ;
 }
 
 /* Nearly all frames have a plain rule in the cache, and lie in what is known to be readable. This
@@ -214,9 +224,12 @@ static int step_general(struct walk *walk, const struct rule *rule)
 static int step_signal(struct walk *walk)
 {
     uintptr_t context = walk->sp + ARCH_SIGNAL_CONTEXT + offsetof(ucontext_t, uc_mcontext);
-    if (context % WORD || !reach(walk, context, (size_t)(ARCH_REGISTERS + 3) * WORD))
+    if (context % WORD || !reach(walk, context, CONTEXT_SIZE))
         return MARK_CUT_BAD_READ;
-    enter_context(walk, as_pointer(context + walk->shift));
+    const void *registers = as_pointer(context + walk->shift);
+    if (walk->shift && !walk->copy) /* the next read may replace the blocks */
+        registers = memcpy(walk->spare->context, registers, CONTEXT_SIZE);
+    enter_context(walk, registers);
     return STEPPED;
 }
 
@@ -386,9 +399,9 @@ static int end_in_python(struct walk *walk, uintptr_t *frames, size_t *depth, si
 
 static size_t walk_all(const struct unwind_request *request, struct peek *peek, uintptr_t *frames)
 {
-    alignas(WORD) char spare[SPARE_SIZE];
+    struct spare spare;
     struct walk walk = {.holds_unloading = request->holds_unloading,
-                        .spare = spare,
+                        .spare = &spare,
                         .stack = request->stack,
                         .copy = request->copy,
                         .peek = peek};
@@ -463,11 +476,20 @@ static void look(struct peek *peek, void *argument)
     job->depth = walk_all(job->request, peek, job->frames);
 }
 
+static void look_natively(void *job)
+{
+    look(nullptr, job);
+}
+
 size_t unwind(const struct unwind_request *request, uintptr_t *frames)
 {
-    if (!v8_layout.library && !python_layout.code_type)
-        return walk_all(request, nullptr, frames);
     struct job job = {request, frames, 0};
-    peek_run(request->stack.end, look, &job);
+    if (v8_layout.library || python_layout.code_type)
+        peek_run(request->stack.end, look, &job);
+    else if (request->copy ||
+             range_holds(request->stack, arch_register(request->context, ARCH_SP), 1))
+        look_natively(&job);
+    else
+        copy_within(look_natively, &job);
     return job.depth;
 }
