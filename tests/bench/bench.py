@@ -18,10 +18,12 @@ from measure import (ALONE, BUILD, CLANG, LEAST, GPERFTOOLS, PERF, SHIM, SQLITE,
 
 
 def stall():
-    took = interleaved(9, floor=lambda: number(ALONE, STALL, "0.5", "floor"),
+    took = interleaved(15, floor=lambda: number(ALONE, STALL, "0.5", "floor"),
+                       signal=lambda: number(ALONE, STALL, "0.5", "signal"),
                        ours=lambda: number(SHIM, STALL, "0.5"),
                        perf=lambda: number(PERF, STALL, "0.5"),
                        gperftools=lambda: number(GPERFTOOLS, STALL, "0.5"))
+    took["with an empty handler"] = took.pop("signal")
     show("stall per sample, 66 frames", "µs", 1e-3, took.pop("ours"), took, 1.3, "floor")
 
 
@@ -36,7 +38,9 @@ def threads():
     def cost(way, *floor):
         return lambda: number(way, THREADS, "short", "20000", *floor)
     more = added(interleaved(15, alone=cost(ALONE), ours=cost(SHIM), perf=cost(PERF),
-                             kept=cost(shim_with(SOURCE="perf")), floor=cost(ALONE, "floor")))
+                             kept=cost(shim_with(SOURCE="perf")), floor=cost(ALONE, "clock"),
+                             timers=cost(ALONE, "timers")))
+    more["a bare CPU timer"] = more.pop("timers")
     more["with SOURCE=perf"], more["  its floor"] = more.pop("kept"), more.pop("floor")
     show("added per short thread", "µs", 1e-3, more.pop("ours"), more, 1 / 2, "perf")
 

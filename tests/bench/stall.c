@@ -1,7 +1,7 @@
-/* Usage: stall SECONDS [floor]
+/* Usage: stall SECONDS [floor|signal]
  * Reads the clock in a loop under 66 frames, and prints the median of the gaps, in nanoseconds,
  * that recur at the sampling rate. With "floor" it has a bare timer interrupt of its own at that
- * rate. */
+ * rate; with "signal", that also enters an empty handler. */
 #include "tests/bench/clock.h"
 
 enum { FRAMES_ABOVE = 61, LEAST_GAP = 1500, MOST_GAPS = 1 << 18 };
@@ -35,12 +35,18 @@ static int longest_first(const void *one, const void *other)
     return (a < b) - (a > b);
 }
 
+static void do_nothing(int)
+{
+}
+
 int main(int argc, char **argv)
 {
     CHECK(argc > 1);
     double seconds = strtod(argv[1], nullptr);
-    if (argc > 2)
-        open_bare_clock();
+    if (argc > 2) {
+        signal(SIGTRAP, do_nothing);
+        open_bare_clock(strcmp(argv[2], "signal") == 0);
+    }
     memset(gaps, 1, sizeof gaps);
     descend(FRAMES_ABOVE, 50000000);
     gap_count = 0;

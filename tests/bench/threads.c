@@ -1,4 +1,5 @@
-/* Usage: threads short COUNT [floor]  prints the nanoseconds to start and join a thread
+/* Usage: threads short COUNT [FLOOR]  prints the nanoseconds to start and join a thread; FLOOR
+ *                                     is "clock" or "timers"
  *        threads live COUNT SECS      prints its resident bytes, once its threads have computed
  *        threads idle COUNT SECS      prints the share of a core that it uses while they wait
  *        threads wander 1 SECS        prints its resident bytes, after computing on ever new stacks
@@ -15,6 +16,18 @@ static void *compute_and_wait(void *arg)
     burn_cpu(seconds);
     pthread_barrier_wait(&gate);
     pause();
+    return arg;
+}
+
+/* The least that lets a thread be sampled and counted: a CPU timer, and one reading at its end. */
+static void *time_self(void *arg)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG};
+    struct itimerspec times = {.it_value.tv_nsec = 1000000000 / RATE};
+    timer_t timer;
+    CHECK(timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0 &&
+          timer_settime(timer, 0, &times, nullptr) == 0 && timer_delete(timer) == 0 &&
+          getrusage(RUSAGE_THREAD, &(struct rusage){}) == 0);
     return arg;
 }
 
@@ -50,11 +63,12 @@ int main(int argc, char **argv)
     CHECK(argc > 2);
     int count = (int)strtol(argv[2], nullptr, 10);
     if (strcmp(argv[1], "short") == 0) {
-        if (argc > 3)
-            open_bare_clock();
+        bool has_timers = argc > 3 && strcmp(argv[3], "timers") == 0;
+        if (argc > 3 && !has_timers)
+            open_bare_clock(false);
         uint64_t start = now();
         for (int i = 0; i < count; i++)
-            join_thread(start_thread(idler, nullptr));
+            join_thread(start_thread(has_timers ? time_self : idler, nullptr));
         printf("%.0f\n", (double)(now() - start) / count);
         return 0;
     }

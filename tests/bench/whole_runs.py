@@ -51,9 +51,13 @@ def xz():
 
 
 def serve(way):
-    with socket.socket() as holder:
+    with socket.socket() as holder:  # keeps the port from the clients, and shares it with redis
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         holder.bind(("127.0.0.1", 0))
-        port = str(holder.getsockname()[1])
+        return serve_on(way, str(holder.getsockname()[1]))
+
+
+def serve_on(way, port):
     address = ["-h", "127.0.0.1", "-p", port]
     words = ["taskset", "-c", *map(str, ONE_CORE), *way[0],
              "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]

@@ -1,6 +1,8 @@
 """The numbers agree with the kernel's, and with what a program is known to do."""
 
 import random
+import re
+import struct
 import subprocess
 
 import pytest
@@ -138,6 +140,32 @@ def test_deep_stack_is_whole_when_allowed_and_marked_when_cut(box):
 
     assert all(frames.count("descend") == 2001 and "main" in frames for frames in deep_stacks(4096))
     assert all(frames[0].startswith("[") and "main" not in frames for frames in deep_stacks(100))
+
+
+@pytest.mark.parametrize("kept", ["empty outer", "outer empty", "empty empty"])
+def test_an_empty_function_does_not_hide_the_table_of_the_next(one_box, kept):
+    """GNU ld drops an empty function's entry, so this makes what other linkers write."""
+    one_box.write("app.c", """
+        #include <time.h>
+        void empty(void) {}
+        [[gnu::noipa]] void outer(void) {
+            while (clock() < CLOCKS_PER_SEC / 5)
+                for (volatile int i = 0; i < 1000000; i++);
+        }
+        int main(void) { outer(); }""")
+    one_box.check("gcc", "-O1", "-fno-toplevel-reorder", "-Wl,--build-id", "app.c", "-o", "app")
+    image = bytearray((one_box.dir / "app").read_bytes())
+    sections = one_box.check("readelf", "-SW", "app").stdout
+    table = int(re.search(r"eh_frame_hdr +\w+ +\w+ (\w+)", sections)[1], 16)
+    [count] = struct.unpack_from("<I", image, table + 8)
+    at = table + 12 + 8 * (count - 3)  # the entries of empty, outer and main
+    _, empty, start, outer = struct.unpack_from("<4i", image, at)
+    struct.pack_into("<2i", image, table + empty + 8, start - (empty + 8), 0)
+    first, second = (dict(empty=empty, outer=outer)[name] for name in kept.split())
+    struct.pack_into("<4i", image, at, start, first, start, second)
+    one_box.write("app", bytes(image))
+    one_box.check("./app", preload=True)
+    assert one_box.report().weight("main", "outer") > 150e3
 
 
 def test_stack_runs_through_the_hosts_signal_handler(box):

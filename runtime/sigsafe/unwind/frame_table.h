@@ -20,6 +20,10 @@ const struct frame_table *frame_table_of(const struct module *module);
 /* The last entry that starts at or before the address, or nullptr. */
 const struct frame_entry *frame_table_find(const struct module *module, uintptr_t address);
 
+/* An empty function, as clang makes of one that cannot be reached, shares its start with the next.
+ * A linker may then put its entry last, or keep no other. This gives the next one's entry. */
+struct frame_entry frame_table_mend(const struct module *module, const struct frame_entry *entry);
+
 static inline uintptr_t frame_table_start(const struct module *module,
                                           const struct frame_entry *entry)
 {

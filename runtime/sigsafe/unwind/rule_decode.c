@@ -13,7 +13,7 @@ enum { TAG_SHIFT = 56, FIRST_TAG = 0x80, FIRST_LOAD = BASE_UNKNOWN + 1, MAX_LOAD
 struct trial {
     const struct module *module;
     uintptr_t address;
-    const struct frame_entry *entry;
+    alignas(unw_word_t) struct frame_entry entry;
     struct range readable; /* the segment that was read last */
     struct signing_scan signing;
     bool found;
@@ -63,7 +63,8 @@ static int access_memory(unw_addr_space_t, unw_word_t address, unw_word_t *value
         *value = tag(FIRST_LOAD + load);
         return 0;
     }
-    if (!range_holds(trial->readable, address, sizeof *value)) {
+    if (address != (uintptr_t)&trial->entry &&
+        !range_holds(trial->readable, address, sizeof *value)) {
         /* libunwind reads whole words, and a segment may end inside one. */
         struct range segment = module_segment_at(trial->module, address, 1, PF_R);
         trial->readable = (struct range){segment.start, align_up(segment.end, sizeof *value)};
@@ -98,13 +99,13 @@ static int find_procedure(unw_addr_space_t as, unw_word_t address, unw_proc_info
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
         .u.rti = {.segbase = trial->module->frame_table,
                   .table_len = 1,
-                  .table_data = (uintptr_t)trial->entry},
+                  .table_data = (uintptr_t)&trial->entry},
     };
     trial->found =
         unwind.dwarf_search_unwind_table(as, address, &table, info, need_unwind_info, context) == 0;
     if (ARCH_SIGNS_RETURNS && trial->found)
         trial->signing = signing_scan_begin(
-            trial->module, table.u.rti.segbase + (uintptr_t)(intptr_t)trial->entry->description);
+            trial->module, table.u.rti.segbase + (uintptr_t)(intptr_t)trial->entry.description);
     return trial->found ? 0 : -UNW_EINVAL; /* not UNW_ENOINFO, on which libunwind starts guessing */
 }
 
@@ -238,9 +239,10 @@ bool rule_decode(const struct module *module, uintptr_t address, struct rule *ru
     }
     if (!space)
         return false;
-    struct trial trial = {
-        .module = module, .address = address, .entry = frame_table_find(module, address)};
-    if (trial.entry) {
+    struct trial trial = {.module = module, .address = address};
+    const struct frame_entry *entry = frame_table_find(module, address);
+    if (entry) {
+        trial.entry = frame_table_mend(module, entry);
         int saved_errno = errno; /* libunwind may map memory */
         rule_decode_is_active = true;
         try_step(&trial, rule);
