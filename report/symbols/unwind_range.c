@@ -80,6 +80,11 @@ static void find_range(Elf *elf, const struct table *table, struct place *place)
     read_entry(table, low, &start, &description);
 
     uint64_t size = read_size(elf, description, start);
+    /* An empty function's entry may hide that of the one which shares its start. */
+    if (!size && low + 1 < table->count) {
+        read_entry(table, low + 1, &size, &description);
+        size -= start;
+    }
     if (place->address - start < size) {
         place->start = start;
         place->size = size;

@@ -40,7 +40,7 @@ def threads():
     more = added(interleaved(15, alone=cost(ALONE), ours=cost(SHIM), perf=cost(PERF),
                              kept=cost(shim_with(SOURCE="perf")), floor=cost(ALONE, "clock"),
                              timers=cost(ALONE, "timers")))
-    more["a bare CPU timer"] = more.pop("timers")
+    more["the floor, on timers"] = more.pop("timers")
     more["with SOURCE=perf"], more["  its floor"] = more.pop("kept"), more.pop("floor")
     show("added per short thread", "µs", 1e-3, more.pop("ours"), more, 1 / 2, "perf")
 

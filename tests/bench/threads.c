@@ -19,15 +19,20 @@ static void *compute_and_wait(void *arg)
     return arg;
 }
 
-/* The least that lets a thread be sampled and counted: a CPU timer, and one reading at its end. */
+/* What any safe sampler needs of a thread: a stack for its signal, a CPU timer, and final counts.
+ */
 static void *time_self(void *arg)
 {
+    static char stack[64 << 10];
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG};
     struct itimerspec times = {.it_value.tv_nsec = 1000000000 / RATE};
     timer_t timer;
-    CHECK(timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0 &&
-          timer_settime(timer, 0, &times, nullptr) == 0 && timer_delete(timer) == 0 &&
-          getrusage(RUSAGE_THREAD, &(struct rusage){}) == 0);
+    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, nullptr) == 0 &&
+          timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0 &&
+          timer_settime(timer, 0, &times, nullptr) == 0);
+    CHECK(timer_delete(timer) == 0 && nanoseconds_on(CLOCK_THREAD_CPUTIME_ID) &&
+          getrusage(RUSAGE_THREAD, &(struct rusage){}) == 0 &&
+          sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, nullptr) == 0);
     return arg;
 }
 

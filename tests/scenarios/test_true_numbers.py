@@ -166,6 +166,8 @@ def test_an_empty_function_does_not_hide_the_table_of_the_next(one_box, kept):
     one_box.write("app", bytes(image))
     one_box.check("./app", preload=True)
     assert one_box.report().weight("main", "outer") > 150e3
+    one_box.check("strip", "app")
+    assert one_box.report().weight(f"app+{table + start:#x}") > 150e3
 
 
 def test_stack_runs_through_the_hosts_signal_handler(box):
