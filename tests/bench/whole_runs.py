@@ -51,21 +51,18 @@ def xz():
 
 
 def serve(way):
-    with socket.socket() as holder:  # keeps the port from the clients, and shares it with redis
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    with socket.socket() as holder:
         holder.bind(("127.0.0.1", 0))
-        return serve_on(way, str(holder.getsockname()[1]))
-
-
-def serve_on(way, port):
+        port = str(holder.getsockname()[1])
     address = ["-h", "127.0.0.1", "-p", port]
-    words = ["taskset", "-c", *map(str, ONE_CORE), *way[0],
-             "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
-    with subprocess.Popen(words, env=environment_of(way), stdout=subprocess.DEVNULL,
+    # Loaded into taskset too, gperftools would leave a timer behind that kills the server.
+    pinned = launched(["taskset", "-c", *map(str, ONE_CORE), *way[0]], way)
+    words = [*pinned[0], "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
+    with subprocess.Popen(words, env=environment_of(pinned), stdout=subprocess.DEVNULL,
                           stderr=subprocess.DEVNULL) as server:
         while subprocess.run(["redis-cli", *address, "ping"], capture_output=True).returncode:
             if server.poll() is not None:
-                raise SystemExit("redis-server did not start")
+                raise SystemExit(f"redis-server did not start: status {server.returncode}")
             time.sleep(0.05)
         try:
             return timed(ALONE, "redis-benchmark", *address, "-n", "15000", "-t", "set,get",
