@@ -53,7 +53,8 @@ static void walk_stack(struct visit *visit)
                                      .frame_pointers_only =
                                          is_lone || plan.call_graph == CALL_GRAPH_FP,
                                      .max_depth = is_lone ? 1 : plan.max_stack,
-                                     .holds_unloading = &visit->holds_unloading};
+                                     .holds_unloading = &visit->holds_unloading,
+                                     .spare = &visit->thread->unwind_spare};
     visit->depth = unwind(&request, visit->user);
     if (is_lone) {
         visit->depth = 1;

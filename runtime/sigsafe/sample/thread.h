@@ -14,6 +14,7 @@
 #include "runtime/sigsafe/signals/mask.h"
 #include "runtime/sigsafe/signals/stack.h"
 #include "runtime/sigsafe/store/stream.h"
+#include "runtime/sigsafe/unwind/unwind.h"
 
 struct sampler {
     int timer;
@@ -84,6 +85,7 @@ struct thread {
 
     /* User frames go after the room for kernel frames, and may be followed by marks. */
     uintptr_t frames[RING_MAX_KERNEL_FRAMES + SETTINGS_MAX_STACK + 1 + REGION_MAX_MARKS];
+    struct unwind_spare unwind_spare;
 
     struct wall_account wall;
 };

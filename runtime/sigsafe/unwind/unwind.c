@@ -20,16 +20,9 @@ enum {
     MUSL_FIRST_FRAMES = 24 * WORD, /* the same, for a frame of musl's that never returns */
     LARGEST_FRAME = 1 << 20,       /* that a frame pointer is believed about */
     LONGEST_STUB = 24,
-    CONTEXT_SIZE = (ARCH_REGISTERS + 3) * WORD, /* the part of a context that a walk reads */
 };
 
 constexpr uint64_t ADDRESS_END = UINT64_C(1) << 56;
-
-/* Copies of what a guess reads outside the thread's stack. */
-struct spare {
-    uintptr_t context[CONTEXT_SIZE / WORD];
-    char blocks[2 * MEMORY_BLOCK];
-};
 
 struct walk {
     uintptr_t pc, sp, fp, aux;
@@ -38,7 +31,7 @@ struct walk {
     bool sp_is_least;          /* the callee's frame may go on above sp */
     bool is_guessing;          /* since a frame with no table; any address may now be stale */
     bool *holds_unloading;
-    struct spare *spare;
+    struct unwind_spare *spare;
     struct range readable;
     struct range stack;
     struct unwind_copy *copy;
@@ -88,7 +81,8 @@ static bool reach(struct walk *walk, uintptr_t address, size_t size)
     }
     struct range blocks = {align_down(address, MEMORY_BLOCK),
                            align_up(address + size, MEMORY_BLOCK)};
-    if (walk->is_guessing && !range_holds(walk->stack, address, size) && !libc_is_single_threaded())
+    if (walk->is_guessing && walk->spare && !range_holds(walk->stack, address, size) &&
+        !libc_is_single_threaded())
         return copy_blocks(walk, blocks);
     for (uintptr_t block = blocks.start; block < blocks.end; block += MEMORY_BLOCK)
         if (!range_holds(walk->readable, block, 1) && !memory_probe(block))
@@ -224,11 +218,11 @@ static int step_general(struct walk *walk, const struct rule *rule)
 static int step_signal(struct walk *walk)
 {
     uintptr_t context = walk->sp + ARCH_SIGNAL_CONTEXT + offsetof(ucontext_t, uc_mcontext);
-    if (context % WORD || !reach(walk, context, CONTEXT_SIZE))
+    if (context % WORD || !reach(walk, context, sizeof walk->spare->context))
         return MARK_CUT_BAD_READ;
     const void *registers = as_pointer(context + walk->shift);
     if (walk->shift && !walk->copy) /* the next read may replace the blocks */
-        registers = memcpy(walk->spare->context, registers, CONTEXT_SIZE);
+        registers = memcpy(walk->spare->context, registers, sizeof walk->spare->context);
     enter_context(walk, registers);
     return STEPPED;
 }
@@ -399,9 +393,8 @@ static int end_in_python(struct walk *walk, uintptr_t *frames, size_t *depth, si
 
 static size_t walk_all(const struct unwind_request *request, struct peek *peek, uintptr_t *frames)
 {
-    struct spare spare;
     struct walk walk = {.holds_unloading = request->holds_unloading,
-                        .spare = &spare,
+                        .spare = request->spare,
                         .stack = request->stack,
                         .copy = request->copy,
                         .peek = peek};

@@ -4,7 +4,8 @@
 
 #include <ucontext.h>
 
-#include "runtime/sigsafe/common.h"
+#include "runtime/sigsafe/arch/arch.h"
+#include "runtime/sigsafe/kernel/memory.h"
 
 /* For the stack of another thread, which is read only through a copy of a part of it. */
 struct unwind_copy {
@@ -13,6 +14,13 @@ struct unwind_copy {
     uintptr_t shift;       /* from an address that is held to its copy */
     bool starts_at_record; /* the first step follows the frame pointer */
     uintptr_t pc, sp, fp;  /* left by the walk: the frame at which it stopped */
+};
+
+/* Copies of what a guess reads outside the thread's stack. It is not on the handler's stack, where
+ * it would cost every thread two more pages. */
+struct unwind_spare {
+    uintptr_t context[ARCH_REGISTERS + 3]; /* the part of one that a walk reads */
+    char blocks[2 * MEMORY_BLOCK];
 };
 
 struct unwind_request {
@@ -25,6 +33,7 @@ struct unwind_request {
     /* Is set once the walk holds off unloading, which the caller releases when it has stored the
      * frames. With nullptr, the caller has seen to that. */
     bool *holds_unloading;
+    struct unwind_spare *spare; /* or nullptr, if no other thread unmaps anything */
 };
 
 /* Writes the frames, leaf first, and returns how many. Callers' addresses are moved back into their
