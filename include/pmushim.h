@@ -37,8 +37,8 @@ struct pmushim_table_ {
 #ifdef __clang__
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wunknown-warning-option"
-#pragma clang diagnostic ignored "-Wunique-object-duplication" /* each library may ask for itself  \
-                                                                */
+/* Each library may ask for itself. */
+#pragma clang diagnostic ignored "-Wunique-object-duplication"
 #endif
 
 #if defined(__linux__) && defined(__ATOMIC_ACQUIRE) && !defined(__ANDROID__) &&                    \

@@ -25,8 +25,7 @@ struct unwind_spare {
 
 struct unwind_request {
     const mcontext_t *context;
-    struct range
-        stack; /* the thread's own, up to its first frame; others are checked by the page */
+    struct range stack; /* the thread's own, to its first frame; others are checked by the page */
     bool frame_pointers_only;
     size_t max_depth;
     struct unwind_copy *copy; /* or nullptr */
